@@ -1,0 +1,1 @@
+"""Which regression model should I trust on this table, and how wrong will it be?"""

@@ -1,0 +1,1 @@
+"""From a config to typed settings. Imports nothing heavy: every Snakemake call loads it."""
