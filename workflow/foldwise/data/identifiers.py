@@ -1,0 +1,84 @@
+"""Columns that name a row and say nothing about it: row numbers, keys, names and hashes."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data.audit.names import MEASUREMENTS, MOMENTS, PERIODS, mentions, says_key
+from foldwise.data.findings import Finding
+
+ALMOST_ALL = 0.9
+GLANCE_ROWS = 2000
+# With fewer rows than these, an ordinary column can be unique, or count up, by chance or design.
+FEWEST_LABELS = 8
+FEWEST_IN_FIRST_COLUMN = 20
+FEWEST_IN_OTHER_COLUMN = 100
+CALENDAR_YEARS = (1500, 2200)
+BLANK_HEADER = re.compile(r"column_\d+|Unnamed: ?\d+(\.\d+)*|__index_level_\d+__|\.\.\.1")
+
+
+def find_identifiers(frame: pd.DataFrame, spared: Collection[str]) -> list[Finding]:
+    """A finding for each identifier. The values of `spared` columns are never read."""
+    row_labels = _row_label_headers(list(frame.columns))
+    findings = []
+    for position, name in enumerate(frame.columns):
+        if name in spared:
+            continue
+        if reason := _reason(frame[name], name in row_labels or says_key(name), position == 0):
+            message = (
+                f"'{name}' {reason}, so it is left out as an identifier. "
+                "Name it in features.use to keep it."
+            )
+            findings.append(Finding("identifier", name, len(frame), message))
+    return findings
+
+
+def _row_label_headers(names: list[str]) -> set[str]:
+    """The headers that pandas, R and our reader give to row labels saved without one."""
+    blank = {name for name in names if BLANK_HEADER.fullmatch(name)}
+    if len(blank) > 2:  # then it is how this table names its columns
+        return set()
+    from_r = names[:1] == ["X"] and not {"Y", "y", "Z"} & set(names)
+    return blank | {"X"} if from_r else blank
+
+
+def _reason(column: pd.Series, named_as_key: bool, is_first: bool) -> str | None:
+    name = str(column.name)
+    if pd.api.types.is_string_dtype(column.dtype):
+        enough = named_as_key or len(column) >= FEWEST_LABELS
+        is_moment = not named_as_key and mentions(name, MOMENTS | PERIODS)
+        if enough and not is_moment and _almost_unique(column):
+            return "has a different text in all or nearly all rows"
+    elif column.dtype.kind in "iuf":
+        values = column.to_numpy()
+        fewest = FEWEST_IN_FIRST_COLUMN if is_first else FEWEST_IN_OTHER_COLUMN
+        may_count = len(values) >= fewest and not mentions(name, MEASUREMENTS)
+        if named_as_key and _whole(values) and _almost_unique(column):
+            return "is headed like a key and has a different number in all or nearly all rows"
+        if may_count and _counts_rows(values) and _almost_unique(column):
+            return "counts the rows"
+    return None
+
+
+def _whole(values: np.ndarray) -> bool:
+    return not (np.floor(values) < values).any()
+
+
+def _counts_rows(values: np.ndarray) -> bool:
+    """Whether nearly every value is one more than the last, and they are not calendar years."""
+    for part in (values[:GLANCE_ROWS], values):
+        if np.mean(part[1:] == part[:-1] + 1) < ALMOST_ALL:
+            return False
+    first, last = CALENDAR_YEARS
+    return _whole(values) and not first <= np.nanmin(values) <= np.nanmax(values) <= last
+
+
+def _almost_unique(column: pd.Series) -> bool:
+    # A glance at spread-out rows rules out an ordinary category without hashing all of it.
+    glance = column.iloc[:: max(1, len(column) // GLANCE_ROWS)]
+    if glance.nunique() < glance.count() / 2:
+        return False
+    present = column.count()
+    return present >= max(2, len(column) / 2) and column.nunique() >= ALMOST_ALL * present
