@@ -36,7 +36,7 @@ class Section(BaseModel):
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
         given = cls.expand({} if given is None else given)
-        if isinstance(given, dict):
+        if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
             known = [field.alias or name for name, field in cls.model_fields.items()]
             for key in given:
                 if key not in known:

@@ -1,0 +1,30 @@
+"""The model families, simplest first. Each has a file of its name in `foldwise.families`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What the workflow must know about a family without importing it.
+
+    `tier` orders families by how hard their models are to explain. A `slow` family starts first,
+    gets most of the cores and may be spread over jobs. A `default` one runs with no `models`.
+    """
+
+    tier: int
+    slow: bool = False
+    default: bool = True
+
+
+FAMILIES = {
+    "mean": Listing(tier=0),
+    "ols": Listing(tier=1),
+    "ridge": Listing(tier=1),
+    "lasso": Listing(tier=1),
+    "elastic_net": Listing(tier=1),
+    "tree": Listing(tier=2),
+    "forest": Listing(tier=3, slow=True),
+    "boosting": Listing(tier=4, slow=True),
+    "custom": Listing(tier=4, slow=True, default=False),
+    "blend": Listing(tier=5),
+}
