@@ -6,7 +6,15 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from foldwise.data.audit.names import MEASUREMENTS, MOMENTS, PERIODS, mentions, says_key
+from foldwise.data.audit.names import (
+    CALENDAR_YEARS,
+    MEASUREMENTS,
+    MOMENTS,
+    PERIODS,
+    mentions,
+    says_key,
+)
+from foldwise.data.audit.sample import is_whole
 from foldwise.data.findings import Finding
 
 ALMOST_ALL = 0.9
@@ -15,7 +23,6 @@ GLANCE_ROWS = 2000
 FEWEST_LABELS = 8
 FEWEST_IN_FIRST_COLUMN = 20
 FEWEST_IN_OTHER_COLUMN = 100
-CALENDAR_YEARS = (1500, 2200)
 BLANK_HEADER = re.compile(r"column_\d+|Unnamed: ?\d+(\.\d+)*|__index_level_\d+__|\.\.\.1")
 
 
@@ -55,15 +62,11 @@ def _reason(column: pd.Series, named_as_key: bool, is_first: bool) -> str | None
         values = column.to_numpy()
         fewest = FEWEST_IN_FIRST_COLUMN if is_first else FEWEST_IN_OTHER_COLUMN
         may_count = len(values) >= fewest and not mentions(name, MEASUREMENTS)
-        if named_as_key and _whole(values) and _almost_unique(column):
+        if named_as_key and is_whole(values) and _almost_unique(column):
             return "is headed like a key and has a different number in all or nearly all rows"
         if may_count and _counts_rows(values) and _almost_unique(column):
             return "counts the rows"
     return None
-
-
-def _whole(values: np.ndarray) -> bool:
-    return not (np.floor(values) < values).any()
 
 
 def _counts_rows(values: np.ndarray) -> bool:
@@ -72,7 +75,7 @@ def _counts_rows(values: np.ndarray) -> bool:
         if np.mean(part[1:] == part[:-1] + 1) < ALMOST_ALL:
             return False
     first, last = CALENDAR_YEARS
-    return _whole(values) and not first <= np.nanmin(values) <= np.nanmax(values) <= last
+    return is_whole(values) and not first <= np.nanmin(values) <= np.nanmax(values) <= last
 
 
 def _almost_unique(column: pd.Series) -> bool:
