@@ -1,6 +1,6 @@
 """The `data` section: where a table comes from and how to read it."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
@@ -33,6 +33,11 @@ class Reading(Section):
     missing: Annotated[list[str], OneOrMore] = Field(default_factory=list)
     day_first: bool | None = None
     encoding: str | None = None
+    separator: Annotated[str, StringConstraints(pattern=r"^[\t -!#-~]$")] | None = None
+    decimal: Literal[".", ","] | None = None
+    header_row: int | None = Field(None, ge=1)
+    types: dict[Column, Literal["number", "text", "date"]] = Field(default_factory=dict)
+    case_sensitive: bool = False
 
 
 class Source(Reading):
