@@ -14,15 +14,15 @@ from foldwise.data.audit.names import (
     mentions,
     says_key,
 )
-from foldwise.data.audit.sample import is_whole
+from foldwise.data.audit.sample import is_number, is_whole
 from foldwise.data.findings import Finding
 
 ALMOST_ALL = 0.9
 GLANCE_ROWS = 2000
 # With fewer rows than these, an ordinary column can be unique, or count up, by chance or design.
 FEWEST_LABELS = 8
-FEWEST_IN_FIRST_COLUMN = 20
-FEWEST_IN_OTHER_COLUMN = 100
+FEWEST_COUNTED_FIRST = 20
+FEWEST_COUNTED = 100
 BLANK_HEADER = re.compile(r"column_\d+|Unnamed: ?\d+(\.\d+)*|__index_level_\d+__|\.\.\.1")
 
 
@@ -33,7 +33,9 @@ def find_identifiers(frame: pd.DataFrame, spared: Collection[str]) -> list[Findi
     for position, name in enumerate(frame.columns):
         if name in spared:
             continue
-        if reason := _reason(frame[name], name in row_labels or says_key(name), position == 0):
+        column = frame[name]
+        named_as_key = says_key(name) or (name in row_labels and not _holds_years(column))
+        if reason := _reason(column, named_as_key, is_first=position == 0):
             message = (
                 f"'{name}' {reason}, so it is left out as an identifier. "
                 "Name it in features.use to keep it."
@@ -58,24 +60,28 @@ def _reason(column: pd.Series, named_as_key: bool, is_first: bool) -> str | None
         is_moment = not named_as_key and mentions(name, MOMENTS | PERIODS)
         if enough and not is_moment and _almost_unique(column):
             return "has a different text in all or nearly all rows"
-    elif column.dtype.kind in "iuf":
+    elif is_number(column):
         values = column.to_numpy()
-        fewest = FEWEST_IN_FIRST_COLUMN if is_first else FEWEST_IN_OTHER_COLUMN
-        may_count = len(values) >= fewest and not mentions(name, MEASUREMENTS)
+        leads = is_first and len(values) >= FEWEST_COUNTED_FIRST and values[0] in (0, 1)
+        may_count = (leads or len(values) >= FEWEST_COUNTED) and not mentions(name, MEASUREMENTS)
         if named_as_key and is_whole(values) and _almost_unique(column):
             return "is headed like a key and has a different number in all or nearly all rows"
-        if may_count and _counts_rows(values) and _almost_unique(column):
+        if may_count and _counts_up(values) and not _holds_years(column) and _almost_unique(column):
             return "counts the rows"
     return None
 
 
-def _counts_rows(values: np.ndarray) -> bool:
-    """Whether nearly every value is one more than the last, and they are not calendar years."""
+def _counts_up(values: np.ndarray) -> bool:
+    """Whether nearly every value is one more than the last."""
     for part in (values[:GLANCE_ROWS], values):
         if np.mean(part[1:] == part[:-1] + 1) < ALMOST_ALL:
             return False
+    return is_whole(values)
+
+
+def _holds_years(column: pd.Series) -> bool:
     first, last = CALENDAR_YEARS
-    return is_whole(values) and not first <= np.nanmin(values) <= np.nanmax(values) <= last
+    return is_number(column) and first <= column.min() <= column.max() <= last
 
 
 def _almost_unique(column: pd.Series) -> bool:

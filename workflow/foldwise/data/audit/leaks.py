@@ -19,8 +19,9 @@ from foldwise.data.audit.wording import listing, percent
 from foldwise.data.findings import Finding
 
 # Shares of the target's variance. Carat explains 93% of the ranks of diamonds' prices, honestly.
+BY_ANY_FORMULA = 0.99999
 BY_FORMULA = 0.999
-BY_ONE_COLUMN = 0.98
+BY_ONE_COLUMN = 0.99
 BY_NAMESAKE = 0.8
 
 MOST_REPORTED = 10
@@ -88,10 +89,15 @@ def _formula(
     for terms in shortlists(pooled.T @ pooled, response @ pooled):
         columns = {names[column]: scale(sample.numbers[names[column]]) for column in pool[terms]}
         relation = check_relation(target, columns, 1 - BY_FORMULA, len(names))
-        # Many terms make an ordinary linear model, unless they are simply added up.
-        if relation and (len(terms) <= FEW_TERMS or np.ptp(list(relation.weights.values())) < 1e-3):
+        if relation and _is_bookkeeping(relation):
             return relation
     return None
+
+
+def _is_bookkeeping(relation: Relation) -> bool:
+    """Odd weights with some noise, or many of them, are just a linear model that fits well."""
+    noiseless = relation.is_rounded or relation.unexplained <= 1 - BY_ANY_FORMULA
+    return relation.is_plain or (noiseless and len(relation.weights) <= FEW_TERMS)
 
 
 def _pool(scaled: np.ndarray, response: np.ndarray, free: np.ndarray) -> np.ndarray:

@@ -46,20 +46,19 @@ def _peel_codes(values: np.ndarray) -> tuple[dict[float, int], np.ndarray]:
     for extreme, codes in ((np.fmin, LOW_CODES), (np.fmax, HIGH_CODES)):
         while len(values) and (code := float(extreme.reduce(values))) in codes:
             counts[code] = int(np.count_nonzero(values == code))
-            values = values[(values != code) & np.isfinite(values)]
-    return counts, values
+            values = values[values != code]
+    return counts, values[np.isfinite(values)] if counts and values.dtype.kind == "f" else values
 
 
 def _stands_apart(code: float, count: int, rest: np.ndarray, low: float, high: float) -> bool:
     distance = max(low - code, code - high) / (high - low)
     glance = rest[:: max(1, len(rest) // GLANCE_ROWS)]
-    if code > 0 and np.mean(np.floor(glance) % 10 == 9) > 0.5:  # prices: 199, 499, 999
-        return False
     if code == -1:
         return low >= 0 and count > 1 and _is_spike(count / len(rest), glance)
-    if count == 1:
-        return distance > FAR_IF_ALONE
-    return distance > FAR_IF_REPEATED or code < 0 <= low
+    is_far = distance > (FAR_IF_ALONE if count == 1 else FAR_IF_REPEATED)
+    if code < 0:
+        return is_far or (low >= 0 and (count > 1 or code <= -99))
+    return is_far and bool(np.mean(np.floor(glance) % 10 == 9) <= 0.5)  # not 199, 499, 999
 
 
 def _is_spike(share: float, rest: np.ndarray) -> bool:

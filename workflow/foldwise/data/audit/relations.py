@@ -1,7 +1,7 @@
 """Find the few columns of which another is a linear formula, and write that formula out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,12 +28,18 @@ class Relation:
     intercept: float
     unexplained: float
     has_exceptions: bool = False
+    is_rounded: bool = False
 
     @property
     def closeness(self) -> str:
         if self.has_exceptions:
             return "in nearly all rows"
         return "exactly" if self.unexplained <= EXACT else "almost exactly"
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the columns are only added and subtracted."""
+        return all(abs(abs(weight) - 1) < 0.02 for weight in self.weights.values())
 
     def as_sum(self) -> str:
         terms = [(weight, f"'{name}'") for name, weight in self.weights.items()]
@@ -55,7 +61,7 @@ class Relation:
 
 
 def shortlists(gram: np.ndarray, correlations: np.ndarray) -> list[list[int]]:
-    """Growing sets of columns that may explain a response, given all their correlations.
+    """Sets of columns that may explain a response: an exact one, then others by size.
 
     Columns are removed one by one, the least needed first. Adding them one by one would miss
     `end - start`, where neither column says anything alone.
@@ -64,21 +70,22 @@ def shortlists(gram: np.ndarray, correlations: np.ndarray) -> list[list[int]]:
     weights = inverse @ correlations
     floor = unexplained = 1 - weights @ correlations
     kept = np.ones(len(gram), dtype=bool)
-    found: list[list[int]] = []
+    exact: list[list[int]] = []
+    close: list[list[int]] = []
     while kept.any() and unexplained <= WORTH_CHECKING:
         costs = np.where(kept, weights**2 / inverse.diagonal(), np.inf)
         least = int(costs.argmin())
         # A long list counts only where it is exact, as with the indicators of one category.
-        is_last_exact = unexplained < ALL_BUT_EXACT < unexplained + costs[least]
-        is_close = unexplained <= 2 * floor + COARSEST_ROUNDING
-        if is_last_exact or (is_close and kept.sum() <= FEW_TERMS):
-            found.append(np.flatnonzero(kept).tolist())
+        if unexplained <= 100 * RIDGE < unexplained + costs[least]:
+            exact.append(np.flatnonzero(kept).tolist())
+        elif kept.sum() <= FEW_TERMS and unexplained <= 2 * floor + COARSEST_ROUNDING:
+            close.append(np.flatnonzero(kept).tolist())
         direction = inverse[least] / inverse[least, least]
         weights -= weights[least] * direction
         inverse -= np.outer(inverse[least], direction)
         unexplained += costs[least]
         kept[least] = False
-    return found[::-1]
+    return exact + close[::-1]
 
 
 def check_relation(
@@ -96,12 +103,13 @@ def check_relation(
     relation, residuals = _fit(table, list(terms))
     if not relation.unexplained <= WORTH_CHECKING:
         return None
-    holds = relation.unexplained <= tolerance or _is_rounding(relation, table, residuals)
+    relation = replace(relation, is_rounded=_is_rounding(relation, table, residuals))
+    holds = relation.unexplained <= tolerance or relation.is_rounded
     if not holds and len(table) * EXCEPTIONS >= 2:
         misses = np.abs(residuals)
         table = _rows(table, misses <= np.quantile(misses, 1 - EXCEPTIONS))
         relation, residuals = _fit(table, list(terms), has_exceptions=True)
-        holds = relation.unexplained <= ALL_BUT_EXACT
+        holds = relation.unexplained <= ALL_BUT_EXACT / 100
     if holds and _beyond_chance(relation, len(table), choices):
         return relation if _fits_typical_rows(table[:, -1], residuals) else None
     return None
