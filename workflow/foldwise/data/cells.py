@@ -6,12 +6,14 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+Column: TypeAlias = pd.Series | pa.ChunkedArray  # as typed by another reader, or as text
 
 TEXT = pa.large_string()
 PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -53,10 +55,14 @@ def _spell_float(value: float) -> str | None:
     return text + "0" if text[-4:-3] == "." and re.match(READS_BOTH_WAYS, text) else text
 
 
-def as_text(column: pd.Series) -> pa.ChunkedArray:
+def as_text(column: Column) -> pa.ChunkedArray:
     """Any column as text cells."""
+    if isinstance(column, pa.ChunkedArray):
+        return column
     if isinstance(column.dtype, pd.StringDtype):
         return pa.chunked_array(pa.array(column)).cast(TEXT)
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
     if column.dtype == object:
         return pa.chunked_array([pa.array(map(spell, column), TEXT)])
     codes, values = pd.factorize(column)

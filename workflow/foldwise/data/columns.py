@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from pandas.api.types import is_datetime64_any_dtype
 
 from foldwise.data import dates, kinds, labels, numerals
-from foldwise.data.cells import Cells, as_str, as_text, counted, flags, matches, quoted
+from foldwise.data.cells import Cells, Column, as_str, as_text, counted, flags, matches, quoted
 from foldwise.data.findings import Finding
 from foldwise.data.kinds import Draft
 from foldwise.data.names import locate
@@ -31,29 +31,32 @@ class _Habits:
 
 
 def type_columns(
-    frame: pd.DataFrame, options: Reading, separator: str = ""
+    names: list[str], columns: list[Column], options: Reading, separator: str
 ) -> Iterator[tuple[Field, Any, list[Finding]]]:
-    """Each column's field, values and findings. `separator` hints at the decimal mark."""
-    wanted = _wanted_kinds(options, list(frame.columns))
+    """Each column's field, values and findings. `separator` hints at the decimal mark.
+
+    Empties `columns`, so that the text and the numbers are never both held in full.
+    """
+    wanted = _wanted_kinds(options, names)
     missing = tuple(options.missing)
-    drafts = [
-        _draft(str(name), column, wanted.get(name), missing) for name, column in frame.items()
-    ]
+    drafts = [_draft(name, columns.pop(0), wanted.get(name), missing) for name in names]
     habits = _habits(drafts, options, separator)
-    for draft in drafts:
-        if draft.numbers:
-            field, values = _numbers(draft, draft.numbers, habits, options, wanted.get(draft.name))
-        elif draft.moments and draft.cells:
-            field, values = _dates(draft, draft.cells, draft.moments, habits, options)
-        elif draft.cells:
-            field, values = _labels(draft, draft.cells, options)
-        else:
-            field, values = _timestamps(draft, frame[draft.name])
-        draft.cells = draft.numbers = None  # frees their memory early
-        yield field, values, draft.findings
+    while drafts:
+        draft = drafts.pop(0)
+        yield *_finish(draft, habits, options, wanted.get(draft.name)), draft.findings
 
 
-def _wanted_kinds(options: Reading, names: list[str]) -> dict[Any, Kind]:
+def _finish(draft: Draft, habits: _Habits, options: Reading, kind: Kind | None) -> Typed:
+    if draft.numbers:
+        return _numbers(draft, draft.numbers, habits, options, kind)
+    if draft.cells is None:
+        return _timestamps(draft, draft.timestamps)
+    if draft.moments:
+        return _dates(draft, draft.cells, draft.moments, habits, options)
+    return _labels(draft, draft.cells, options)
+
+
+def _wanted_kinds(options: Reading, names: list[str]) -> dict[str, Kind]:
     places = locate(list(options.types), names)
     for name in options.types:
         if name not in places:
@@ -61,17 +64,17 @@ def _wanted_kinds(options: Reading, names: list[str]) -> dict[Any, Kind]:
     return {names[places[name]]: kind for name, kind in options.types.items()}
 
 
-def _draft(name: str, column: pd.Series, kind: Kind | None, missing: tuple[str, ...]) -> Draft:
-    if is_datetime64_any_dtype(column.dtype) and kind in (None, "date"):
-        return Draft(name)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        kind = kind or "text"
-    if kind == "text" or not holds_numbers(column.dtype):
-        return kinds.draft_column(name, Cells(as_text(column), missing), kind)
-    values = column.to_numpy(np.float64, na_value=np.nan)
-    if column.dtype.kind in "iu" and (np.abs(values) >= numerals.LARGEST_EXACT).any():
-        return kinds.draft_column(name, Cells(as_text(column), missing), kind)
-    return Draft(name, numbers=numerals.Numerals(values, values))
+def _draft(name: str, column: Column, kind: Kind | None, missing: tuple[str, ...]) -> Draft:
+    if isinstance(column, pd.Series) and kind != "text":
+        if is_datetime64_any_dtype(column.dtype) and kind != "number":
+            return Draft(name, timestamps=column)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            kind = kind or "text"
+        elif holds_numbers(column.dtype):
+            values = column.to_numpy(np.float64, na_value=np.nan)
+            if column.dtype.kind == "f" or not (np.abs(values) >= numerals.LARGEST_EXACT).any():
+                return Draft(name, numbers=numerals.Numerals(values, values))
+    return kinds.draft_column(name, Cells(as_text(column), missing), kind)
 
 
 def _habits(drafts: list[Draft], options: Reading, separator: str) -> _Habits:
@@ -91,6 +94,8 @@ def _numbers(
     if read.doubt and not mark and ("," in read.doubt or habits.may_group_by_points):
         raise numerals.doubtful_mark(draft.name, read.doubt)
     values = read.values(mark)
+    if kind and not read.plain and np.isnan(values).all():
+        raise _none_read(draft, kind)
     if draft.cells:
         _note_spelling(draft, draft.cells, read, mark)
     values = _without_unusable(draft, values, options)
@@ -102,6 +107,10 @@ def _numbers(
     values = numerals.narrowed(values, draft.cells)
     whole = bool(values.dtype == np.int64)
     return Field(draft.name, "number", whole=whole, decimal=mark, unit=read.unit), values
+
+
+def _none_read(draft: Draft, kind: Kind) -> InputError:
+    return InputError(f"no cell of column '{draft.name}' reads as a {kind}. Make it text.", "types")
 
 
 def _note_spelling(draft: Draft, cells: Cells, read: numerals.Numerals, mark: str) -> None:
@@ -240,6 +249,11 @@ def _labels(draft: Draft, cells: Cells, options: Reading) -> Typed:
             f"{quoted([tidied[first]])} is {quoted([merged[first]])}. To keep them apart, set "
             "`data.case_sensitive: true`.",
         )
+    if (totals := matches(merged, r"(?i)^(sub-?|grand )?totals?\b|\btotal$")).any():
+        message = (
+            f"'{draft.name}' holds {cells.examples(totals)}, which may mark sums of other rows."
+        )
+        draft.note("layout", cells.rows(totals), f"{message} If so, leave them out with `where`.")
     field = Field(draft.name, "text", code_width=draft.code_width)
     text = cells.text if merged.equals(cells.written) else merged.take(cells.codes)
     return replace(field, has_gaps=text.null_count > 0), as_str(text)

@@ -13,40 +13,52 @@ import pyarrow as pa
 import pyarrow.csv
 
 from foldwise.data.cells import TEXT, matches
+from foldwise.data.findings import Finding
 from foldwise.data.grid import Grid, stack
 from foldwise.data.unpacking import check_shape
 from foldwise.study.errors import InputError
 from foldwise.study.source import Reading
 
 SEPARATORS = "\t;,| "  # the first wins a tie, since commas also stand in numbers and names
+_ONE_COLUMN = "\x1f"  # a separator that text does not hold
+_HEAD_BYTES = 1_000_000
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
 
 
-def decode(data: bytes, encoding: str | None) -> str:
+def to_utf8(data: bytes, encoding: str | None, certain: bool) -> tuple[bytes, list[Finding]]:
+    """An `encoding` that is not `certain` was set for another file, and yields to UTF-8."""
     from bs4 import UnicodeDammit
 
     try:
-        known = [codecs.lookup(encoding).name] if encoding else []
-    except LookupError:
+        named = [codecs.lookup(encoding).name] if encoding else []
+    except (LookupError, ValueError):
         raise InputError(f"'{encoding}' is not known. Try utf-8 or cp1252.", "encoding") from None
-    usual = ["utf-8", "windows-1252"]
-    return UnicodeDammit(data, known, user_encodings=usual).unicode_markup or "" if data else ""
+    likely = ["utf-8", *named, "windows-1252"]
+    text = UnicodeDammit(data, named if certain else [], user_encodings=likely)
+    used = text.original_encoding or "utf-8"
+    message = f"The text is read as {used}. If its letters look wrong, set `data.encoding`."
+    findings = (
+        [] if used.startswith("utf") or used in named else [Finding("layout", "", 0, message)]
+    )
+    return (text.unicode_markup or "").encode(errors="replace"), findings
 
 
-def read_delimited(text: str, options: Reading) -> Grid:
-    head = text[:1_000_000]
+def read_delimited(data: bytes, options: Reading) -> Grid:
+    """Split UTF-8 text, with the separator that its first lines show."""
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
     _check_is_table(head)
-    lines = io.StringIO(head, newline=None).readlines()
-    lines = lines[:300] if len(head) == len(text) else lines[:-1][:300] or lines
+    lines = list(islice(io.StringIO(head, newline=None), 300))
+    if len(data) > _HEAD_BYTES:
+        lines = lines[:-1] or lines
     separator = options.separator or _find_separator(lines, options.names)
     width = _usual_width(_split(lines, separator))[0]
-    line_count = text.count("\n") or text.count("\r")
+    line_count = data.count(b"\n") or data.count(b"\r")
     check_shape(line_count, width)
     # Arrow takes neither runs of spaces as one separator, nor a space before a quote.
-    if separator in " \0" or any(re.search(f'{re.escape(separator)} +"[^"]*"', x) for x in lines):
-        grid = Grid.from_rows(_split(io.StringIO(text, newline=None), separator))
+    if not data or separator == " " or f'{separator} "' in head:
+        grid = Grid.from_rows(_split(io.TextIOWrapper(io.BytesIO(data), "utf-8"), separator))
     else:
-        grid = _split_quickly(text, separator, width)
+        grid = _split_quickly(data, separator, width)
     grid.separator = separator
     if len(grid.widths) < line_count:
         _check_quotes(grid, width)
@@ -80,7 +92,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _aligned(line: str) -> str:
     """A line of aligned columns, without the tag that may stand before a header."""
-    return re.sub(r"^(#|\w+:) +", "", line.replace("\t", " ").strip())
+    return re.sub(r"^(#|\w+:) +(?=[^\d\s.+-])", "", line.replace("\t", " ").strip())
 
 
 def _usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
@@ -92,13 +104,13 @@ def _usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
 
 
 def _find_separator(lines: list[str], names: list[str] | None) -> str:
-    """The separator that cuts the most lines into equally many cells; NUL for one column."""
+    """The separator that cuts the most lines into equally many cells."""
     if declared := re.fullmatch(r'"?sep=([\t -~])"?\s*', "".join(lines[:1])):
         return declared[1]
     filled = [line.strip() for line in lines if line.strip()]
     if not names and all(map(_NUMBER.fullmatch, filled[1:])) and "," not in "".join(filled[:1]):
-        return "\0"
-    scores = {"\0": (0, False)}
+        return _ONE_COLUMN
+    scores = {_ONE_COLUMN: (0, False)}
     for separator in SEPARATORS:
         if not any(separator in line for line in lines):
             continue
@@ -115,7 +127,7 @@ def _has_numbers(rows: list[list[str]]) -> bool:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 5
 
 
-def _split_quickly(text: str, separator: str, width: int) -> Grid:
+def _split_quickly(data: bytes, separator: str, width: int) -> Grid:
     """Arrow splits the rows of the usual width, and the others are put back in their places."""
     odd: dict[int, str] = {}
 
@@ -124,10 +136,12 @@ def _split_quickly(text: str, separator: str, width: int) -> Grid:
         return "skip"
 
     names = [str(place) for place in range(width)]
+    # Small blocks stay in the cache, but each one cuts every column into another piece.
+    block_size = max(2**21, width * 2**13)
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=True,

@@ -24,7 +24,8 @@ class Grid:
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str | None]]) -> "Grid":
         remaining = iter(rows)
-        tables, widths = [], []
+        tables = []
+        widths: list[int] = []
         while batch := list(islice(remaining, 10_000)):
             widths += map(len, batch)
             check_shape(len(widths), max(map(len, batch)))
@@ -37,6 +38,9 @@ class Grid:
         """Some rows, with their cells tidied."""
         columns = (column.to_pylist() for column in self.table[start:stop].columns)
         return [[tidy(cell) if cell else "" for cell in row] for row in zip(*columns, strict=True)]
+
+    def row(self, place: int) -> list[str]:
+        return self.rows(place, place + 1)[0]
 
 
 def stack(tables: list[pa.Table]) -> pa.Table:

@@ -18,6 +18,7 @@ _VALUE = re.compile(
     rf"( ?([$€£¥₹%)]|{UNITS})| [A-Za-z]{{1,3}})?|(?i:[-+]?inf)"
     r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}\b.*|[A-Za-z]{3,9} \d\d?, \d{4}\b.*"
 )
+_NAME_LIKE = re.compile(r"\d[\d.,]* ?[^\W\d]+|\d+[-/]\w+.*")
 _UNIT = re.compile(rf"[(\[].*[)\]]|{UNITS}|[$€£¥%]|USD|EUR|GBP|units?|years|days|\w+/\w+|-+")
 
 
@@ -52,22 +53,29 @@ class Head:
         later = filled[len(filled) // 2 :][-20:]
         self.width = sorted(map(count_filled, later))[len(later) * 3 // 4]
         sample = [row for row in later if self.is_full(row)]
+        columns = list(zip(*sample[-7 if len(rows[0]) > 100 else 0 :], strict=True))
         self.value_columns = frozenset(
-            place
-            for place, cells in enumerate(zip(*sample, strict=True))
-            if _holds_values(cells[-7:] if len(rows[0]) > 100 else cells)
+            at for at, cells in enumerate(columns) if _holds_values(cells)
         )
+        self._bare = {
+            at for at in self.value_columns if not any(map(_NAME_LIKE.fullmatch, columns[at]))
+        }
 
     def is_full(self, row: Row) -> bool:
         """Titles fill few cells. A header may leave the one above the row numbers blank."""
         return count_filled(row) + (any(row) and not row[0] and self.width == 2) > self.width / 2
 
+    def _is_name(self, row: Row, place: int) -> bool:
+        """A word, or else '900 nm' or '2024-01' above bare numbers."""
+        cell = row[place]
+        return is_word(cell) or (place in self._bare and _NAME_LIKE.fullmatch(cell) is not None)
+
     def words(self, row: Row) -> int:
-        """How many words stand where the data has numbers or dates."""
-        return sum(is_word(row[place]) for place in self.value_columns)
+        """How many names stand where the data has numbers or dates."""
+        return sum(self._is_name(row, place) for place in self.value_columns)
 
     def values(self, row: Row) -> int:
-        return sum(is_value(row[place]) for place in self.value_columns)
+        return sum(is_value(row[at]) and not self._is_name(row, at) for at in self.value_columns)
 
     def is_data(self, row: Row) -> bool:
         plausible = self.is_full(row) and not _is_detail(row)
@@ -94,6 +102,8 @@ class Head:
         below = [self._steps(row) for row in self.rows[at + 1 : at + 6] if any(row)]
         if not steps or not below:
             return False
+        if self.words(self.rows[at]) and _in_even_order(steps, 1):
+            return True
         if _in_even_order(steps, 4) and not any(_in_even_order(row, 4) for row in below):
             return True
         return _are_consecutive(steps) and not any(map(_are_consecutive, below))
@@ -111,7 +121,8 @@ class Head:
 
 
 def _holds_values(cells: tuple[str, ...]) -> bool:
-    return sum(map(is_value, cells)) > sum(map(is_word, cells))
+    values = sum(map(is_value, cells))
+    return values == len(cells) or values > sum(map(is_word, cells))
 
 
 def _in_even_order(numbers: list[float], fewest: int) -> bool:
@@ -133,7 +144,9 @@ def find_top(rows: list[Row], options: Reading, expected: list[str] | None) -> T
     head = Head(rows)
     if expected is not None:
         header = _row_with(rows, expected)
-        if header is None and not options.names:
+        if options.names and header is not None and head.is_data(rows[header]):
+            header = None
+        elif header is None and not options.names:
             header = next(at for at, row in enumerate(rows) if head.is_full(row))
     elif options.header_row:
         header = options.header_row - 1
@@ -204,7 +217,9 @@ def _breadth(row: Row) -> int:
 
 def _is_detail(row: Row) -> bool:
     """A comment, or a pair such as 'Source:, survey'."""
-    return row[0].startswith("# ") or (row[0].endswith(":") and not row[-1].endswith(":"))
+    return bool(re.match(r"# (?!of )", row[0])) or (
+        row[0].endswith(":") and not row[-1].endswith(":")
+    )
 
 
 def _after_details(head: Head) -> int:

@@ -4,15 +4,18 @@ import re
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.data import dates, numerals
-from foldwise.data.cells import Cells, counted, matches
+from foldwise.data.cells import TEXT, Cells, counted, matches
 from foldwise.data.findings import Finding
 from foldwise.data.schema import Kind
 
 _CALENDAR_NAME = r"(month|mnth|mon|mo|mm|day|dd|doy|hour|hr|hh|week|wk|minute|min|year|yr|yy|age)s?"
 _CALENDAR_RANGES = [(1, 12), (0, 23), (1, 24), (1, 31), (0, 59), (1, 52), (1, 53)]
+_ONE = pa.scalar("1", TEXT)
 _DATE_NAME = r"date|datetime|timestamp|day|dt|datum|fecha"
 
 
@@ -24,6 +27,7 @@ class Draft:
     cells: Cells | None = None
     numbers: numerals.Numerals | None = None
     moments: dates.Dates | None = None
+    timestamps: pd.Series | None = None
     code_width: int = 0
     findings: list[Finding] = field(default_factory=list)
 
@@ -53,7 +57,16 @@ def draft_column(name: str, cells: Cells, kind: Kind | None) -> Draft:
         numbers = numerals.read_dressed(cells)
     if numbers is not None and (kind or _are_quantities(draft, cells, numbers)):
         draft.numbers = numbers
+        if _says_it_all(numbers):
+            draft.cells = None  # frees the text, which takes more memory than the numbers
     return draft
+
+
+def _says_it_all(numbers: numerals.Numerals) -> bool:
+    """Whether no finding will quote the cells, and the floats hold all their digits."""
+    if not numbers.plain or numbers.marked or numbers.doubt or numbers.mark == ",":
+        return False
+    return bool(numbers.mark) or not (np.abs(numbers.by_point) >= numerals.LARGEST_EXACT).any()
 
 
 def spellings_read(cells: Cells, values: np.ndarray) -> np.ndarray:
@@ -126,7 +139,10 @@ def _are_codes(draft: Draft, cells: Cells, values: np.ndarray) -> bool:
 
 
 def _has_leading_zeros(cells: Cells, values: np.ndarray) -> bool:
-    suspects = pc.and_(pc.less(cells.text, "1"), values > 0)
+    before_one = pc.less(cells.text, _ONE)
+    if pc.sum(before_one).as_py() == np.count_nonzero(values <= 0):
+        return False
+    suspects = pc.and_(before_one, values > 0)
     return bool(matches(cells.text.filter(suspects), r"^\s*0\d+\s*$").any())
 
 

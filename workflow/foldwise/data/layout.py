@@ -1,35 +1,31 @@
 """Cut the table out of a grid: no titles, units, totals, notes or empty rows."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.data.cells import PADDING, among, as_str, counted, quoted
+from foldwise.data.cells import PADDING, counted, quoted
 from foldwise.data.findings import Finding
+from foldwise.data.footer import find_footer
 from foldwise.data.grid import Grid
 from foldwise.data.header import Row, Top, count_filled, find_top, is_word
 from foldwise.study.errors import InputError
 from foldwise.study.source import Reading
 
 _HEAD_ROWS = 200
-_TOTAL = re.compile(
-    r"(?i)((grand|sub|overall)[- ]?)?(totals?|totale|sum|summe|gesamt|average|mean|合计|合計)"
-    r"( ?[:(].*| general| général)?"
-)
-_NOTE = re.compile(r"(?i)[*#©†`(]|(source|note|generated|exported|copyright|end of)s?\b")
 
 
-def cut_table(grid: Grid, options: Reading, expected: list[str] | None = None) -> pd.DataFrame:
-    """The cells under their header as written. What is left out goes to `grid.findings`."""
+def cut_table(
+    grid: Grid, options: Reading, expected: list[str] | None = None
+) -> tuple[Row, list[pa.ChunkedArray]]:
+    """The header and the columns, as written. What is left out goes to `grid.findings`."""
     keep = ~_rows_equal(grid.table, [""] * grid.table.num_columns)
     if not keep.any():
         raise InputError("the file is empty. Export the table again.")
     depth = int(keep.argmax()) + (options.header_row or 0)
-    depth += _HEAD_ROWS if grid.table.num_columns < 200 else 40
+    depth += _HEAD_ROWS if grid.table.num_columns < 200 else 30
     rows = grid.rows(0, depth)
     top = find_top(rows, options, expected)
     body = _Body(grid, top, keep)
@@ -45,13 +41,8 @@ def cut_table(grid: Grid, options: Reading, expected: list[str] | None = None) -
     else:
         header = _fit_header(body, rows, top.header, columns)
     body.note_short_rows(len(header))
-    named = [
-        (name, cells)
-        for name, cells in zip(header, columns, strict=False)
-        if name or _has_text(cells)
-    ]
-    frame = pd.DataFrame({at: as_str(cells) for at, (_, cells) in enumerate(named)}, copy=False)
-    return frame.set_axis([name for name, _ in named], axis=1)
+    used = [at for at, name in enumerate(header) if name or _has_text(columns[at])]
+    return [header[at] for at in used], [columns[at] for at in used]
 
 
 def _rows_equal(table: pa.Table, row: Row) -> np.ndarray:
@@ -61,14 +52,19 @@ def _rows_equal(table: pa.Table, row: Row) -> np.ndarray:
         if not len(found):
             break
         cells = column if len(found) == len(table) else column.take(found)
-        found = found[among(pc.utf8_trim(pc.fill_null(cells, ""), PADDING), [cell])]
+        found = found[_cells_equal(cells, cell)]
     equal = np.zeros(len(table), bool)
     equal[found] = True
     return equal
 
 
+def _cells_equal(column: pa.ChunkedArray, cell: str) -> np.ndarray:
+    equal = pc.equal(pc.utf8_trim(column, PADDING), cell)
+    return pc.fill_null(equal, not cell).to_numpy()
+
+
 def _filled(column: pa.ChunkedArray) -> np.ndarray:
-    return ~among(pc.utf8_trim(pc.fill_null(column, ""), PADDING), [""])
+    return ~_cells_equal(column, "")
 
 
 def _has_text(column: pa.ChunkedArray) -> bool:
@@ -91,7 +87,7 @@ class _Body:
     def _drop(self, places: np.ndarray, what: str, advice: str = "") -> None:
         if len(places := places[self.keep[places]]):
             self.keep[places] = False
-            first = quoted(filter(None, self.grid.rows(places[0], places[0] + 1)[0]))
+            first = quoted(filter(None, self.grid.row(places[0])))
             message = f"Left out {counted(len(places), 'row')} {what}"
             self.note(len(places), f"{message} (row {places[0] + 1}: {first}).{advice}")
 
@@ -106,41 +102,12 @@ class _Body:
 
     def drop_repeats(self, header: Row) -> None:
         if count_filled(header) > 1 or self.top.value_columns:
-            repeats = np.flatnonzero(_rows_equal(self.grid.table, header))
-            self._drop(repeats, "that repeat the header")
+            repeats = np.flatnonzero(_rows_equal(self.grid.table[self.top.data :], header))
+            self._drop(self.top.data + repeats, "that repeat the header")
 
     def drop_footer(self) -> None:
-        places = np.flatnonzero(self.keep)
-        footer = []
-        for place in places[:0:-1][:50]:
-            row = self.grid.rows(place, place + 1)[0]
-            if not (self._is_total(row, place) or self._is_note(row, place)):
-                break
-            footer.append(place)
-        self._drop(np.array(footer[::-1], int), "of totals or notes under the table")
-
-    def _is_total(self, row: Row, place: int) -> bool:
-        words = [at for at, cell in enumerate(row) if is_word(cell)]
-        if len(words) != 1 or not _TOTAL.fullmatch(row[words[0]]) or any(row[: words[0]]):
-            return False
-        above = self.grid.table.column(words[0])[self.top.data : place]
-        return words[0] in self.top.value_columns or not among(above, [row[words[0]]]).any()
-
-    def _is_note(self, row: Row, place: int) -> bool:
-        first = next(at for at, cell in enumerate(row) if cell)
-        filled, widths = count_filled(row), self.grid.widths
-        has_values = any(row[at] and not is_word(row[at]) for at in self.top.value_columns)
-        if not is_word(row[first]) or self.grid.table.num_columns == 1:
-            return False
-        usual = widths[self.top.data]
-        if has_values:
-            return filled <= 2 < usual and row[first].endswith(":")
-        if filled > 2 and not _NOTE.match(row[first]):
-            return False
-        apart = not self.keep[max(self.top.data, place - 10) : place].all()
-        prose = first in self.top.value_columns and not any(row[:first]) and first == 0
-        marked = _NOTE.match(row[first]) and (filled == 1 or self.top.value_columns)
-        return bool(marked or (filled == 1 and (apart or prose or widths[place] < usual)))
+        footer = find_footer(self.grid, self.top, self.keep)
+        self._drop(footer, "of totals or notes under the table")
 
     def columns(self) -> list[pa.ChunkedArray]:
         places = np.flatnonzero(self.keep)

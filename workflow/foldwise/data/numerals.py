@@ -60,7 +60,7 @@ class Numerals:
 def read_plain(cells: Cells) -> Numerals | None:
     """The quick way, for a column that holds only bare numbers and gaps."""
     if numerals := _cast(cells.text):
-        numerals.marked = np.isnan(numerals.by_point).sum() > cells.text.null_count
+        numerals.marked = np.count_nonzero(np.isnan(numerals.by_point)) > cells.text.null_count
         return numerals
     head = (cell.strip(PADDING) for cell in cells.text[:8].to_pylist() if cell)
     if not all(re.fullmatch(r"[\d.,eE+-]*", cell) or cell in _GAP_SPELLINGS for cell in head):

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from foldwise.data.cells import as_str, as_text, tidy
+from foldwise.data.cells import Column, as_str, as_text, tidy
 from foldwise.data.columns import type_columns
-from foldwise.data.delimited import decode, read_delimited
+from foldwise.data.delimited import read_delimited, to_utf8
 from foldwise.data.findings import Finding
 from foldwise.data.layout import cut_table
 from foldwise.data.names import is_unnamed, unique_names
@@ -34,7 +34,8 @@ class Table:
 class _Written:
     """A file's table before it is typed."""
 
-    frame: pd.DataFrame
+    header: list[str]
+    columns: list[Column]
     findings: list[Finding]
     separator: str = ""
 
@@ -46,7 +47,7 @@ def read_table(path: Path, options: Reading) -> Table:
 
 def type_frame(frame: pd.DataFrame, options: Reading) -> Table:
     """Type a frame by the rules for a file."""
-    return _type(_Written(_trim(frame, options.names), []), options)
+    return _type(_from_frame(frame, options.names), options)
 
 
 def read_new_rows(
@@ -54,12 +55,18 @@ def read_new_rows(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """All of a file's cells as they were written, and the schema's columns as in training."""
     with _naming(path):
-        # These keys describe the training file's layout, which this file need not share.
+        # This key describes the training file's layout, which this file need not share.
         options = options.model_copy(update={"header_row": None})
         written = _open(path, options, schema.names)
-        frame = written.frame.set_axis(unique_names(written.frame.columns), axis=1)
-        typed = conform(frame, _settled(schema, options, written.separator))
-    echo = {name: as_str(as_text(column).fill_null("")) for name, column in frame.items()}
+        columns = dict(zip(unique_names(written.header), written.columns, strict=True))
+        rows = {
+            name: column if isinstance(column, pd.Series) else as_str(column)
+            for name, column in columns.items()
+        }
+        typed = conform(
+            pd.DataFrame(rows, copy=False), _settled(schema, options, written.separator)
+        )
+    echo = {name: as_str(as_text(column).fill_null("")) for name, column in columns.items()}
     return pd.DataFrame(echo, copy=False), typed
 
 
@@ -88,17 +95,19 @@ def _settled(schema: Schema, options: Reading, separator: str) -> Schema:
 def _open(path: Path, options: Reading, expected: list[str] | None = None) -> _Written:
     form, data = unpack(path)
     if form == "parquet":
-        return _Written(_trim(_read_parquet(data), options.names if expected is None else None), [])
+        return _from_frame(_read_parquet(data), options.names if expected is None else None)
     if form == "workbook":
         from foldwise.data.workbooks import read_workbook
 
         grid = read_workbook(data, options.sheet, expected)
     else:
-        text = decode(data, options.encoding)
-        del data  # a large file is otherwise held once more
-        grid = read_delimited(text, options)
-        del text
-    return _Written(cut_table(grid, options, expected), grid.findings, grid.separator)
+        data, findings = to_utf8(data, options.encoding, certain=expected is None)
+        if expected is not None and (options.separator or "").encode() not in data[:10_000]:
+            options = options.model_copy(update={"separator": None})
+        grid = read_delimited(data, options)
+        grid.findings += findings
+    header, columns = cut_table(grid, options, expected)
+    return _Written(header, columns, grid.findings, grid.separator)
 
 
 def _read_parquet(data: bytes) -> pd.DataFrame:
@@ -112,32 +121,30 @@ def _read_parquet(data: bytes) -> pd.DataFrame:
         raise InputError("the Parquet file is damaged or cut short. Export it again.") from None
 
 
-def _trim(frame: pd.DataFrame, names: list[str] | None) -> pd.DataFrame:
-    """A frame without empty rows, and with a named index among its columns."""
+def _from_frame(frame: pd.DataFrame, names: list[str] | None) -> _Written:
+    """A frame's columns, a named index among them, without the empty rows."""
     named_index = any(name is not None and name not in frame.columns for name in frame.index.names)
     frame = frame.reset_index(drop=not named_index, allow_duplicates=True)
-    if names:
-        if len(names) != frame.shape[1]:
-            raise InputError(f"there are {frame.shape[1]} columns. Name every one.", "names")
-        frame = frame.set_axis(names, axis=1)
+    if names and len(names) != frame.shape[1]:
+        raise InputError(f"there are {frame.shape[1]} columns. Name every one.", "names")
+    columns = [column for _, column in frame.items()]
     empty = np.ones(len(frame), bool)
-    for _, column in frame.items():
+    for column in columns:
         if not (empty := empty & column.isna().to_numpy()).any():
-            return frame if len(frame) else _refuse_empty()
-    return _refuse_empty() if empty.all() else frame[~empty].reset_index(drop=True)
-
-
-def _refuse_empty() -> pd.DataFrame:
-    raise InputError("the table has no rows. Export it again.")
+            break
+    if empty.all():
+        raise InputError("the table has no rows. Export it again.")
+    if empty.any():
+        columns = [column[~empty].reset_index(drop=True) for column in columns]
+    return _Written(names or [tidy(str(name)) for name in frame.columns], columns, [])
 
 
 def _type(written: _Written, options: Reading) -> Table:
-    header = [tidy(str(name)) for name in written.frame.columns]
-    names = unique_names(header)
-    findings = [*written.findings, *_renamings(header, names)]
+    names = unique_names(written.header)
+    findings = [*written.findings, *_renamings(written.header, names)]
     fields, columns = [], {}
-    typed = type_columns(written.frame.set_axis(names, axis=1), options, written.separator)
-    for cell, (field, values, found) in zip(header, typed, strict=True):
+    typed = type_columns(names, written.columns, options, written.separator)
+    for cell, (field, values, found) in zip(written.header, typed, strict=True):
         fields.append(replace(field, unnamed=True) if is_unnamed(cell) else field)
         columns[field.name] = values
         findings += found

@@ -188,7 +188,8 @@ class _Source:
             values = read.values(mark)
         if (unusable := _unusable(values, self.schema.missing)).any():
             values = np.where(unusable, np.nan, values)
-        return numerals.narrowed(values, cells) if field.whole else values
+        values = numerals.narrowed(values, cells) if field.whole else values
+        return np.require(values, requirements="W")  # Arrow's arrays are read-only
 
     def _dates(self, column: pd.Series, field: Field) -> np.ndarray:
         if is_datetime64_any_dtype(column):

@@ -55,6 +55,8 @@ def unpack(path: Path) -> tuple[Format, bytes]:
 
 
 def _unwrap(data: bytes, layers: int = 3) -> tuple[Format, bytes]:
+    if not data:
+        raise InputError("the file is empty. Export the table again.")
     if not layers:
         raise InputError("it holds archives within archives. Unpack it, and give the table.")
     for magic, codec in _STREAMS.items():

@@ -3,7 +3,13 @@
 import io
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from foldwise.data.cells import quoted, spell
 from foldwise.data.findings import Finding
@@ -19,19 +25,19 @@ def read_workbook(data: bytes, sheet: str | None, expected: list[str] | None = N
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         places = locate([sheet], book.sheet_names) if sheet else {}
         if sheet and places:
-            return _cells(book.get_sheet_by_index(places[sheet]))
+            return _cells(book.get_sheet_by_index(places[sheet], load_merged_cells=False))
         if sheet and expected is None:
             raise InputError(f"no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}", "sheet")
         return _find_table(book, expected or [])
-    except CalamineError:
+    except CalamineError as error:
         raise InputError(
-            "the workbook is damaged or has a password. Open it, and save it again without one."
+            f"the workbook cannot be read ({error}). Save its table alone, with no password."
         ) from None
 
 
 def _find_table(book: CalamineWorkbook, expected: list[str]) -> Grid:
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
@@ -58,5 +64,7 @@ def _names_held(sheet: Any, expected: list[str]) -> int:
 
 def _cells(sheet: Any) -> Grid:
     check_shape(sheet.total_height, sheet.total_width)
-    rows = sheet.to_python(skip_empty_area=False)
-    return Grid.from_rows([spell(cell) for cell in row] for row in rows)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return Grid.from_rows(
+        [spell(cell.value if isinstance(cell, CellError) else cell) for cell in row] for row in rows
+    )
