@@ -213,6 +213,8 @@ def test_subjects(columns):
         {"patient_age": COUNTS[0]},
         {"neighbourhood": labels(SUBJECT), "borough": labels(SUBJECT // 10)},
         {"variety": labels(np.sort(KINDS))},
+        {"mage": SUBJECT, "mature": labels(SUBJECT > 35)},
+        {"school": KINDS},
         {"dose": SUBJECT, "replicate": ROW % 10},
     ],
 )

@@ -40,7 +40,10 @@ def test_identifiers_are_found(name, values):
     [
         *[(name, COUNT) for name in ("x", "dose_mg", "Age", "day", "t")],
         *[(name, COUNT + 1800) for name in ("year", "Jahr", "column_1", "yearID")],
-        *[(name, SCATTERED) for name in ("price", "paid", "price_index", "number_of_votes")],
+        *[
+            (name, SCATTERED)
+            for name in ("price", "paid", "number", "price_index", "number_of_votes")
+        ],
         ("inhabitants", np.sort(SCATTERED)),
         ("nitrogen", np.arange(10, 60)),
         ("nitrogen", COUNT * 5),

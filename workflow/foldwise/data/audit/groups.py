@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from foldwise.data.audit.names import CATEGORIES, MEASUREMENTS, mentions, says_subject
+from foldwise.data.audit.names import CATEGORIES, MEASUREMENTS, MOMENTS, mentions, says_subject
 from foldwise.data.audit.sample import is_date, is_number, is_whole, label_codes, share_between
 from foldwise.data.audit.wording import listing, percent
 from foldwise.data.findings import Finding
@@ -64,7 +64,7 @@ def _by_structure(columns: Mapping[str, pd.Series]) -> dict[str, str]:
         for name, column in islice(columns.items(), CORNER_COLUMNS)
     }
     for name in sorted(corner, key=lambda name: -corner[name].max()):
-        if mentions(name, CATEGORIES | MEASUREMENTS) or not _can_label(columns[name]):
+        if mentions(name, CATEGORIES | MEASUREMENTS | MOMENTS) or not _can_label(columns[name]):
             continue
         rest = {other: codes for other, codes in corner.items() if other != name}
         if reason := _signs(corner[name], rest, is_number(columns[name])):
@@ -74,11 +74,10 @@ def _by_structure(columns: Mapping[str, pd.Series]) -> dict[str, str]:
 
 def _signs(codes: np.ndarray, rest: Mapping[str, np.ndarray], is_numeric: bool) -> str | None:
     subjects = codes.max() + 1
-    in_blocks = bool((np.diff(codes) >= 0).all())
+    in_blocks = _in_blocks(codes)
     if subjects < (FEWEST_SUBJECTS if in_blocks else FEWEST_SCATTERED_SUBJECTS):
         return None
-    # Any number fixes the bins and flags made from it, so numbers must also come in blocks.
-    if len(codes) < 2 * subjects or (is_numeric and not in_blocks):
+    if len(codes) < 2 * subjects or np.bincount(codes).max() > len(codes) / 3:
         return None
     order = np.argsort(codes, kind="stable")
     same = np.diff(codes[order]) == 0
@@ -86,10 +85,16 @@ def _signs(codes: np.ndarray, rest: Mapping[str, np.ndarray], is_numeric: bool) 
     traits = [name for name, other in rest.items() if _is_trait(other, earlier, later)]
     if len(traits) == len(rest):  # the rows are plain copies
         return None
+    if is_numeric:  # any number fixes the bins and flags made from it, so those are no sign
+        traits = [name for name in traits if in_blocks and not _in_blocks(rest[name])]
     if len(traits) >= (1 if in_blocks else 2):
         return f"(each has one value of {listing(traits)})"
     visits = [name for name, other in rest.items() if in_blocks and _counts_visits(other, codes)]
     return f"(each runs through the values of '{visits[0]}')" if visits else None
+
+
+def _in_blocks(codes: np.ndarray) -> bool:
+    return bool((np.diff(codes) >= 0).all())
 
 
 def _is_trait(codes: np.ndarray, earlier: np.ndarray, later: np.ndarray) -> bool:

@@ -45,6 +45,8 @@ def _peel_codes(values: np.ndarray) -> tuple[dict[float, int], np.ndarray]:
     counts = {}
     for extreme, codes in ((np.fmin, LOW_CODES), (np.fmax, HIGH_CODES)):
         while len(values) and (code := float(extreme.reduce(values))) in codes:
+            if code == 99 and 98 in values[:GLANCE_ROWS]:  # merely the top of a scale
+                break
             counts[code] = int(np.count_nonzero(values == code))
             values = values[values != code]
     return counts, values[np.isfinite(values)] if counts and values.dtype.kind == "f" else values

@@ -11,11 +11,11 @@ def _vocabulary(text: str) -> frozenset[str]:
 SUBJECTS = _vocabulary(
     "subject subj patient participant person individual respondent customer cust client user "
     "student pupil employee player athlete speaker animal mouse rat chick cow specimen batch "
-    "school hospital clinic store shop firm site station"
+    "hospital clinic store shop firm site station"
 )
 # These name a subject only when numbered: `engine_no` does, while `engine` may be its size.
 NUMBERED_SUBJECTS = SUBJECTS | _vocabulary(
-    "member driver household family device machine engine unit company account"
+    "school member driver household family device machine engine unit company account"
 )
 RECORDS = NUMBERED_SUBJECTS | _vocabulary(
     "row record rec entry line obs observation case sample serial sl sr s order invoice ticket "
@@ -65,7 +65,7 @@ def says_key(name: str) -> bool:
     if parts[-1] in KEYS or parts[0] == "id":
         return True
     if len(parts) == 1:
-        return parts[0] in NUMBERINGS | ROW_LABELS | SUBJECTS
+        return parts[0] in (NUMBERINGS | ROW_LABELS | SUBJECTS) - {"number", "num"}  # those count
     return parts[-1] in NUMBERINGS and parts[-2] in RECORDS
 
 

@@ -70,7 +70,7 @@ def _formulas(sample: Sample) -> Iterator[Finding]:
         if relation := check_relation(sample.numbers[name], columns, ALL_BUT_EXACT, len(names)):
             explained.add(column)
             message = (
-                f"'{name}' is redundant with {listing(list(columns))}: it equals "
+                f"'{name}' is redundant with {listing(list(relation.weights))}: it equals "
                 f"{relation.as_sum()} {relation.closeness}. It is kept, but their coefficients "
                 "cannot be told apart; features.drop removes it."
             )

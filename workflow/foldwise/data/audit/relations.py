@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.data.audit.sample import side_by_side, standardize
+from foldwise.data.audit.wording import figure
 
 # Shares of a column's variance that a formula leaves unexplained.
 EXACT = 1e-14
@@ -48,12 +49,12 @@ class Relation:
             for weight, name in sorted(terms, key=lambda term: term[0] < 0)
         ]
         if self.intercept:
-            parts.append(f"{'-' if self.intercept < 0 else '+'} {abs(self.intercept):.3g}")
+            parts.append(f"{'-' if self.intercept < 0 else '+'} {figure(abs(self.intercept))}")
         return " ".join(parts).removeprefix("+ ")
 
     def as_product(self) -> str:
         """The formula of a relation that holds between logarithms."""
-        parts = [f"{np.exp(self.intercept):.3g}"]
+        parts = [figure(np.exp(self.intercept))]
         for name, weight in sorted(self.weights.items(), key=lambda term: term[1] < 0):
             power = f"^{abs(weight):.2g}"
             parts.append(f"{'/' if weight < 0 else '×'} '{name}'{'' if power == '^1' else power}")
@@ -110,9 +111,11 @@ def check_relation(
         table = _rows(table, misses <= np.quantile(misses, 1 - EXCEPTIONS))
         relation, residuals = _fit(table, list(terms), has_exceptions=True)
         holds = relation.unexplained <= ALL_BUT_EXACT / 100
-    if holds and _beyond_chance(relation, len(table), choices):
-        return relation if _fits_typical_rows(table[:, -1], residuals) else None
-    return None
+    if not holds or not _beyond_chance(relation, len(table), choices):
+        return None
+    needed = {name: weight for name, weight in relation.weights.items() if weight}
+    is_typical = needed and _fits_typical_rows(table[:, -1], residuals)
+    return replace(relation, weights=needed) if is_typical else None
 
 
 def _rows(table: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -135,7 +138,7 @@ def _fit(
     if abs(intercept) <= max(residuals.std(), 1e-9 * np.ptp(table[:, -1])):
         intercept = 0.0
     unexplained = float(misses @ misses) if np.isfinite(weights).all() else np.inf
-    named = dict(zip(names, weights.tolist(), strict=True))
+    named = dict(zip(names, np.where(np.abs(slopes) > 1e-9, weights, 0).tolist(), strict=True))
     return Relation(named, float(intercept), unexplained, has_exceptions), residuals
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 MOST_ROWS = 20_000
+MOST_CELLS = 4_000_000
 SEARCH_ROWS = 2_000
 SEARCH_CELLS = 1_000_000
 FEWEST_SEARCH_ROWS = 300
@@ -31,7 +32,8 @@ class Sample:
 
     @classmethod
     def draw(cls, columns: Mapping[str, pd.Series], target: pd.Series) -> Self:
-        rows = np.random.default_rng(0).choice(len(target), min(len(target), MOST_ROWS), False)
+        size = np.clip(MOST_CELLS // max(1, len(columns)), SEARCH_ROWS, MOST_ROWS)
+        rows = np.random.default_rng(0).choice(len(target), min(len(target), size), replace=False)
         numbers, labels, dates = {}, {}, 0
         for name, column in columns.items():
             if is_number(column):

@@ -17,6 +17,7 @@ from foldwise.data.audit.names import (
     words,
 )
 from foldwise.data.audit.sample import MOST_ROWS, is_date, is_number
+from foldwise.data.audit.wording import figure
 from foldwise.data.findings import Finding
 
 MOST_REPORTED = 2
@@ -71,10 +72,6 @@ def _drift(times: pd.Series, target: pd.Series) -> str:
     if not earlier.any():
         return ""
     return (
-        f": the target averages {_figure(target[latest].mean())} in the latest "
-        f"{latest.mean():.0%} of the training rows, and {_figure(target[earlier].mean())} before"
+        f": the target averages {figure(target[latest].mean())} in the latest "
+        f"{latest.mean():.0%} of the training rows, and {figure(target[earlier].mean())} before"
     )
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

@@ -22,3 +22,7 @@ def percent(share: float) -> str:
 
 def training_rows(count: int) -> str:
     return f"{count:,} training row{'' if count == 1 else 's'}"
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
