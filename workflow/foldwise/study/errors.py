@@ -1,6 +1,6 @@
 """The error that users see without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -28,5 +28,9 @@ def suggest(name: object, known: Iterable[str]) -> str:
     spellings = {option.casefold(): option for option in known}
     if nearest := get_close_matches(str(name).casefold(), spellings, n=1):
         return f"Did you mean '{spellings[nearest[0]]}'?"
-    shown = list(spellings.values())
-    return f"Choose from: {', '.join(shown[:15])}{', ...' if len(shown) > 15 else '.'}"
+    return f"Choose from: {listed(list(spellings.values()), 15)}."
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,24 @@
+name: foldwise
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - beautifulsoup4>=4.13
+  - jinja2>=3.1
+  - joblib>=1.4
+  - lightgbm>=4.6
+  - matplotlib-base>=3.10
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=3.0
+  - pooch>=1.8
+  - pyarrow>=20
+  - pydantic>=2.11
+  - requests>=2.31
+  - scikit-learn>=1.9
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  - pip
+  - pip:
+      - python-calamine>=0.4
+      - snakemake[reports]>=9.27

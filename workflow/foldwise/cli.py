@@ -1,0 +1,126 @@
+"""The `foldwise` command."""
+
+import argparse
+import json
+import os
+import shutil
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from foldwise.jobs.context import usable_cores
+from foldwise.jobs.fingerprints import PACKAGE, WORKFLOW
+from foldwise.jobs.places import require_file
+from foldwise.jobs.plan import exiting_on_faults
+from foldwise.study.errors import InputError
+
+PROFILES = next(
+    home / "profiles" for home in (WORKFLOW, WORKFLOW.parent) if (home / "profiles").is_dir()
+)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="foldwise",
+        description="Which regression model should I trust on this table, and how wrong will it be?",
+    )
+    parser.add_argument("--version", action="version", version=f"foldwise {version('foldwise')}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, text: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name, help=text, description=text, epilog=epilog, allow_abbrev=False
+        )
+
+    run = command(
+        "run",
+        "compare models on a table, or run the studies of a config",
+        "Other flags go to Snakemake, after FILE: --cores 4, --dry-run, --profile slurm, ...",
+    )
+    run.add_argument("file", metavar="FILE", help="a table, its URL, or a .yaml config")
+    run.add_argument("--target", metavar="COLUMN", help="the table's column to predict")
+    run.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="more settings")
+    run.add_argument("--profile", help="a Snakemake profile; `slurm` is built in")
+    init = command("init", "write a commented starter config")
+    init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
+    predict = command("predict", "predict for new rows with a study's winner, as CSV")
+    refit = command("refit", "refit a study's saved models, as is needed after a library upgrade")
+    for one in (predict, refit):
+        one.add_argument("folder", metavar="RESULTS", type=Path, help="such as results/houses")
+    predict.add_argument("file", metavar="FILE", type=Path, help="the new rows")
+    return parser
+
+
+def _run(arguments: argparse.Namespace, flags: list[str]) -> None:
+    given = {"target": arguments.target} if arguments.target else {}
+    if Path(arguments.file).suffix.lower() in (".yaml", ".yml", ".json"):
+        require_file(Path(arguments.file))
+        flags += ["--configfile", arguments.file]
+    elif given:
+        given["data"] = arguments.file
+    else:
+        raise InputError(
+            f"name the column to predict: foldwise run {arguments.file} --target COLUMN"
+        )
+    # Quoted, so that Snakemake does not read a name such as 2020 or [a] as something else.
+    settings = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items()]
+    if settings := settings + arguments.config:
+        flags += ["--config", *settings]
+    defaults = ["--snakefile", str(WORKFLOW / "Snakefile")]
+    if profile := arguments.profile:
+        built_in = PROFILES / profile
+        flags += [
+            "--profile",
+            profile if Path(profile).exists() or not built_in.is_dir() else str(built_in),
+        ]
+    else:
+        defaults += ["--cores", str(usable_cores())]  # a later --cores replaces it
+    # The last default takes no value, so that it cannot swallow a target among the user's flags.
+    defaults += ["--workflow-profile", str(PROFILES / "default"), "--keep-going"]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *defaults, *flags])
+
+
+def _init(folder: Path) -> None:
+    path = folder / "config.yaml"
+    if path.exists():
+        raise InputError(f"{path} exists already, and was left as it is.")
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(PACKAGE / "starter.yaml", path)
+    print(f"Wrote {path}. Name your data in it, then in that folder: foldwise run config.yaml")
+
+
+def _predict(folder: Path, file: Path) -> None:
+    from foldwise.data.export import write_csv
+    from foldwise.jobs.stored import StoredStudy
+
+    require_file(file)
+    predictions = StoredStudy(folder).predict(file, usable_cores())
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
+        write_csv(predictions, output)
+
+
+def _refit(folder: Path) -> None:
+    from foldwise.jobs.stored import StoredStudy
+
+    StoredStudy(folder).refit(usable_cores())
+    print(f"Refitted the models in {folder}.")
+
+
+def main() -> None:
+    parser = _parser()
+    arguments, flags = parser.parse_known_args()
+    if flags and arguments.command != "run":
+        parser.error(f"unrecognized arguments: {' '.join(flags)}")
+    with exiting_on_faults(""):
+        try:
+            match arguments.command:
+                case "run":
+                    _run(arguments, flags)
+                case "init":
+                    _init(arguments.folder)
+                case "predict":
+                    _predict(arguments.folder, arguments.file)
+                case "refit":
+                    _refit(arguments.folder)
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os._exit(0)

@@ -1,0 +1,125 @@
+"""What the winner relies on, and where it is most wrong."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from foldwise.data.split import Split
+from foldwise.evaluation.overview import (
+    PLOTTED_ROWS,
+    distinct_features,
+    shown_rows,
+    strongest,
+    value_and_label,
+)
+from foldwise.evaluation.standings import as_table
+from foldwise.features.definitions import as_labels
+from foldwise.features.recipe import plan_recipe
+from foldwise.fitting.record import Record
+from foldwise.study.settings import Study
+
+Predict = Callable[[pd.DataFrame], np.ndarray]
+RESIDUAL_ROWS = 5000
+WORST_ROWS = 10
+MIN_TEST_ROWS = 20
+MAX_SHUFFLED_COLUMNS = 100
+SHUFFLED_PREDICTIONS = 16_000
+SHUFFLED_CELLS = 10**7
+DEPENDENCE_COLUMNS, DEPENDENCE_VALUES, DEPENDENCE_ROWS = 4, 15, 100
+
+
+def explain(winner: Record, split: Split, predict: Predict) -> dict[str, pd.DataFrame]:
+    held_out = split.test if len(split.test) >= MIN_TEST_ROWS else split.train
+    importance = _importance(held_out, winner.sources, split, predict)
+    leading = importance["column"].tolist()[:DEPENDENCE_COLUMNS]
+    errors = _residuals(winner, split)
+    worst = errors.loc[errors["residual"].abs().nlargest(WORST_ROWS).index]
+    values = _spelled_out(split.train.loc[worst.index, leading])
+    return {
+        "residuals": as_table("residuals", shown_rows(errors, RESIDUAL_ROWS)),
+        "worst_rows": as_table("worst_rows", worst.assign(values=values)),
+        "importance": importance,
+        "partial_dependence": _dependence(split.train[winner.sources], leading, predict),
+    }
+
+
+def _residuals(winner: Record, split: Split) -> pd.DataFrame:
+    actual, predicted = split.train_target, winner.out_of_fold[0]
+    table = {"row": split.train.index, "actual": actual, "predicted": predicted}
+    residuals = pd.DataFrame(table | {"residual": actual - predicted}, index=split.train.index)
+    return residuals.dropna().sort_index()
+
+
+def _spelled_out(rows: pd.DataFrame) -> list[str]:
+    cells = [f"{name} = " + as_labels(values).fillna("(missing)") for name, values in rows.items()]
+    return ["; ".join(row) for row in zip(*cells, strict=True)] or [""] * len(rows)
+
+
+def _importance(
+    rows: pd.DataFrame, sources: list[str], split: Split, predict: Predict
+) -> pd.DataFrame:
+    """The rise in RMSE when a column's values are shuffled among the rows."""
+    if not sources:
+        return as_table("importance", None)
+    columns = sources
+    if len(sources) > MAX_SHUFFLED_COLUMNS:
+        sample = shown_rows(split.train, PLOTTED_ROWS)
+        columns = list(strongest(sample[sources], sample[split.roles.target], MAX_SHUFFLED_COLUMNS))
+    each = max(min(SHUFFLED_PREDICTIONS, SHUFFLED_CELLS // len(sources)) // len(columns), 50)
+    rows = shown_rows(rows, each)
+    target, rows = rows[split.roles.target].to_numpy(float), rows[sources]
+    repeats = min(each // len(rows), 20)
+    random = np.random.RandomState(0)
+    own = np.tile(np.arange(len(rows)), repeats)
+    shuffled = np.concatenate([random.permutation(len(rows)) for _ in range(repeats)])
+    stacked = rows.take(np.tile(own, len(columns))).reset_index(drop=True)
+    for turn, name in enumerate(columns):
+        taken = np.concatenate([shuffled if at == turn else own for at in range(len(columns))])
+        stacked[name] = rows[name].take(taken).array
+    before = np.square(predict(rows) - target)
+    after = np.square(predict(stacked).reshape(len(columns), repeats, -1) - target).mean(axis=1)
+    score, scores = np.sqrt(before.mean()), np.sqrt(after.mean(axis=1))
+    spread = (after - before).std(axis=1, ddof=1) / np.sqrt(len(rows))
+    table = {"column": columns, "rmse_increase": scores - score}
+    table["se"] = spread / np.where(scores + score > 0, scores + score, 1)
+    return as_table("importance", table).sort_values(
+        "rmse_increase", ascending=False, kind="stable"
+    )
+
+
+def _dependence(train: pd.DataFrame, columns: list[str], predict: Predict) -> pd.DataFrame:
+    """The mean prediction when every row is given the same value of a column."""
+    rows, parts = shown_rows(train, DEPENDENCE_ROWS), []
+    for name in columns:
+        if (grid := _typical_values(train[name].dropna())).empty:
+            continue
+        stacked = rows.take(np.tile(np.arange(len(rows)), len(grid))).reset_index(drop=True)
+        stacked[name] = grid.repeat(len(rows)).array
+        means = predict(stacked).reshape(len(grid), -1).mean(axis=1)
+        parts.append(pd.DataFrame({"column": name} | value_and_label(grid) | {"prediction": means}))
+    return as_table("partial_dependence", pd.concat(parts) if parts else None)
+
+
+def _typical_values(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "O":
+        return pd.Series(values.value_counts().index[:DEPENDENCE_VALUES])
+    if values.nunique() > DEPENDENCE_VALUES:
+        values = values.quantile(np.linspace(0.02, 0.98, DEPENDENCE_VALUES), "nearest")
+    return values.drop_duplicates().sort_values().reset_index(drop=True)
+
+
+def points(study: Study, split: Split) -> pd.DataFrame:
+    """The rows of each model that has one numeric feature, to draw its curves over."""
+    parts = []
+    for settings in distinct_features(study):
+        recipe = plan_recipe(settings, split)
+        if [feature.kind for feature in recipe.features] != ["number"]:
+            continue
+        for name, rows in (("train", split.train), ("test", split.test)):
+            table = {"x": recipe.matrix(rows)[:, 0], "target": rows[split.roles.target]}
+            known = pd.DataFrame({"feature": recipe.features[0].name, "set": name} | table).dropna()
+            # The extremes always show, since they mark where extrapolation starts.
+            ends = known["x"].nsmallest(1).index.union(known["x"].nlargest(1).index)
+            parts.append(known.loc[shown_rows(known, PLOTTED_ROWS).index.union(ends)].sort_index())
+    return as_table("points", pd.concat(parts).reset_index().drop_duplicates() if parts else None)

@@ -1,0 +1,143 @@
+"""Linear models on polynomial terms, with or without a penalty."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import Pipeline
+
+from foldwise.data.folds import Folds
+from foldwise.families.bases.coefficients import describe_terms
+from foldwise.features.encoder import Encoding
+from foldwise.features.preparation import Preparation, count_terms
+from foldwise.search import least_squares
+from foldwise.search.family import Family, FoldSolver, Tables, own_params
+from foldwise.search.penalized import Penalty, solve_all
+from foldwise.search.problem import Params, Problem
+from foldwise.search.quadratic import Moments, loss_of
+from foldwise.search.shared_design import FoldBlocks, SharedDesign
+
+MAX_DEFAULT_TERMS = 300
+MAX_DEFAULT_WORK = 1e9  # rows x terms², which is what a fit costs
+
+
+class LeastSquares(Family):
+    def estimator(self, params: Params, seed: int) -> Any:
+        return LinearRegression(**{"tol": least_squares.CUTOFF} | own_params(params))
+
+    def default_search(self, problem: Problem) -> list[Params]:
+        return [{"degree": degree} for degree in self.default_degrees(problem, rows_per_term=3)]
+
+    def default_degrees(self, problem: Problem, rows_per_term: float) -> list[int]:
+        columns = problem.width(self.encoding)
+        limit = min(
+            problem.rows / rows_per_term,
+            MAX_DEFAULT_TERMS,
+            (MAX_DEFAULT_WORK / problem.all_rows) ** 0.5,
+        )
+        highest = {1: 8, 2: 5}.get(columns, 3)
+        return [1, *(at for at in range(2, highest + 1) if count_terms(columns, at) <= limit)]
+
+    def preparation(self, params: Params) -> Preparation:
+        encoding = Encoding(self.encoding.max_indicators, reference_level=True)
+        return Preparation(encoding, params.get("degree", 1), params.get("components"), True)
+
+    def is_fast(self, params: Params) -> bool:
+        return not own_params(params)
+
+    def sweep(
+        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+    ) -> np.ndarray:
+        return least_squares.predict(x, y, query)[None]
+
+    def across_folds(
+        self, candidates: list[Params], problem: Problem, folds: Folds
+    ) -> FoldSolver | None:
+        if not (design := SharedDesign.of(self.preparation(candidates[0]), problem, folds)):
+            return None
+        if folds.leave_one_out:
+            return least_squares.leaving_one_out(design, problem.learned_target, folds)
+        return least_squares.by_blocks(design, problem.learned_target, folds, problem.threads)
+
+    def describe(self, fitted: Pipeline, params: Params, problem: Problem) -> Tables:
+        return describe_terms(fitted, problem)
+
+
+class Penalized(LeastSquares):
+    """`alpha: 0` is least squares in every respect, so those candidates go to the base class."""
+
+    complexity: ClassVar = {"alpha": -1}
+
+    def penalized_estimator(self, params: Params, seed: int) -> Any:
+        raise NotImplementedError
+
+    def penalty(self, params: Params, rows: int) -> Penalty:
+        raise NotImplementedError
+
+    def alphas(self, params: Params, problem: Problem) -> np.ndarray:
+        """The default search, strongest first, whatever the target's units."""
+        raise NotImplementedError
+
+    def estimator(self, params: Params, seed: int) -> Any:
+        if params.get("alpha") == 0:
+            shared = params.keys() & {"fit_intercept", "positive"}
+            return super().estimator({name: params[name] for name in shared}, seed)
+        return self.penalized_estimator(params, seed)
+
+    def default_search(self, problem: Problem) -> list[Params]:
+        degrees = [{"degree": at} for at in self.default_degrees(problem, rows_per_term=1.5)]
+        return [full for params in degrees for full in self.completed(params, problem)]
+
+    def completed(self, params: Params, problem: Problem) -> list[Params]:
+        if "alpha" in params:
+            return [params]
+        return [params | {"alpha": alpha} for alpha in self.alphas(params, problem).tolist()]
+
+    def preparation(self, params: Params) -> Preparation:
+        owner = LeastSquares if params.get("alpha") == 0 else Family
+        return owner.preparation(self, params)
+
+    def is_fast(self, params: Params) -> bool:
+        return own_params(params).keys() <= {"alpha", "l1_ratio"}
+
+    def sweep(
+        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+    ) -> np.ndarray:
+        if candidates[0]["alpha"] == 0:
+            return super().sweep(candidates, x, y, query, seed)
+        weights = solve_all(loss_of(x, y), [self.penalty(one, len(y)) for one in candidates])
+        return y.mean() + np.array([query @ row for row in weights])
+
+    def across_folds(
+        self, candidates: list[Params], problem: Problem, folds: Folds
+    ) -> FoldSolver | None:
+        if candidates[0]["alpha"] == 0:
+            return super().across_folds(candidates, problem, folds)
+        preparation, y = self.preparation(candidates[0]), problem.learned_target
+        if folds.leave_one_out or not (design := SharedDesign.of(preparation, problem, folds)):
+            return None
+        terms = design.terms
+        blocks = FoldBlocks(lambda rows: Moments.of(terms(rows), y[rows]), folds, problem.threads)
+
+        def predict_fold(fold: int) -> np.ndarray | None:
+            moments = Moments.pooled(blocks.training(fold))
+            if not np.isfinite(moments.products).all():
+                return None
+            penalties = [self.penalty(params, moments.rows) for params in candidates]
+            weights = solve_all(moments.loss(), penalties)
+            return moments.predict(weights, terms(folds.validation(fold)))
+
+        return predict_fold
+
+    def plain_or_exact(self, plain: type, exact: type, params: Params, seed: int) -> Any:
+        """scikit-learn's own defaults stop far short of the optimum on polynomial terms."""
+        if self.settings.engine == "fast" and self.is_fast(params):
+            return exact(**own_params(params))
+        thorough = {"tol": 1e-10, "max_iter": 100_000, "precompute": True, "random_state": seed}
+        return plain(**thorough | own_params(params))
+
+
+def shrinking_alphas(problem: Problem) -> np.ndarray:
+    """L1 penalties from one that keeps no term: no covariance exceeds the target's deviation."""
+    decades = 5 if problem.rows > 4 * len(problem.slots) else 3
+    return problem.learned_target.std() * np.logspace(0, -decades, 3 * decades + 1)

@@ -1,0 +1,40 @@
+"""Any scikit-learn compatible regressor, on standardized columns."""
+
+import sys
+from functools import cached_property
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from sklearn.base import is_classifier
+
+from foldwise.search.family import Family, own_params
+from foldwise.search.problem import Params
+from foldwise.search.search import reason_for
+from foldwise.study.errors import InputError
+
+
+class Custom(Family):
+    def estimator(self, params: Params, seed: int) -> Any:
+        estimator = self._kind()
+        seeded = {"random_state": seed} if "random_state" in estimator.get_params() else {}
+        return estimator.set_params(**seeded | own_params(params))
+
+    @cached_property
+    def _kind(self) -> type:
+        name = str(self.settings.estimator)
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))  # a user's module may lie beside their data
+        try:
+            kind = resolve_name(name)
+            methods = ("fit", "predict", "get_params", "set_params")
+            usable = isinstance(kind, type) and all(hasattr(kind, method) for method in methods)
+            usable = usable and not is_classifier(kind())
+        except Exception as error:  # importing a user's module may raise anything
+            raise InputError(f"cannot load {name}. {reason_for(error)}", "estimator") from None
+        if not usable:
+            raise InputError(f"{name} is not a scikit-learn regressor class.", "estimator")
+        return kind
+
+
+FAMILY = Custom

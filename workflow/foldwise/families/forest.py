@@ -1,0 +1,36 @@
+"""A random forest."""
+
+from typing import Any
+
+from sklearn.ensemble import RandomForestRegressor
+
+from foldwise.families.bases.trees import Trees
+from foldwise.search.family import own_params
+from foldwise.search.problem import Params, Problem
+
+MAX_ROWS_PER_TREE = 20_000
+WIDE = 100
+
+
+class Forest(Trees):
+    def estimator(self, params: Params, seed: int) -> Any:
+        return RandomForestRegressor(**{"random_state": seed} | own_params(params))
+
+    def default_search(self, problem: Problem) -> list[Params]:
+        columns = problem.width(self.encoding)
+        shares = (0.1, 0.3) if columns > WIDE else (0.35, 0.7)
+        if columns > 10 * WIDE:
+            shares = (30 / columns, 100 / columns)
+        counts = sorted({max(1, round(share * columns)) for share in shares})
+        leaves = [leaf for leaf in (1, 3, 8, 20) if leaf <= problem.rows / 3]
+        bounded = (
+            {"max_samples": MAX_ROWS_PER_TREE} if problem.rows > 2.5 * MAX_ROWS_PER_TREE else {}
+        )
+        return [
+            {"max_features": count, "min_samples_leaf": leaf} | bounded
+            for count in counts
+            for leaf in leaves
+        ]
+
+
+FAMILY = Forest

@@ -1,0 +1,113 @@
+"""Fill gaps and encode categories, from the training rows of one fold."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
+
+from foldwise.features.layout import Slot
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a family wants its categories.
+
+    Up to `max_indicators` levels become 0/1 columns; more become the target's mean, cross-fitted.
+    With `reference_level`, the first level has no column. The second of two never needs one.
+    """
+
+    max_indicators: int
+    reference_level: bool = False
+    calendar_as_numbers: bool = False
+
+
+class Encoder(TransformerMixin, BaseEstimator):
+    """A gap becomes the median and sets an indicator. An unseen level gets each level's share.
+
+    Columns that are constant in the training rows are left out.
+    """
+
+    def __init__(self, slots: tuple[Slot, ...], encoding: Encoding, seed: int = 1) -> None:
+        self.slots = slots
+        self.encoding = encoding
+        self.seed = seed
+
+    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
+        self.fit_transform(x, y)
+        return self
+
+    def fit_transform(self, x: np.ndarray, y: Any = None, **_: Any) -> np.ndarray:
+        kinds = ("number", "calendar") if self.encoding.calendar_as_numbers else ("number",)
+        is_number = np.array([slot.kind in kinds for slot in self.slots], dtype=bool)
+        self._learn_numbers(x, np.flatnonzero(is_number))
+        self._learn_levels(x, np.flatnonzero(~is_number))
+        means = np.empty((len(x), 0))
+        if self.averaged_:
+            folds = KFold(min(5, len(x)), shuffle=True, random_state=self.seed)
+            self.averager_ = TargetEncoder(target_type="continuous", cv=folds)
+            means = self.averager_.fit_transform(x[:, self.averaged_], y)
+        return self._assemble(x, means)
+
+    def transform(self, x: np.ndarray) -> np.ndarray:
+        averaged = x[:, self.averaged_]
+        return self._assemble(x, self.averager_.transform(averaged) if self.averaged_ else averaged)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        names = [self.slots[slot].name for slot in self.numbers_]
+        names += [f"{self.slots[slot].name}=(missing)" for slot in self.gappy_]
+        for slot, levels in self.levels_.items():
+            names += [f"{self.slots[slot].name}={self.slots[slot].labels[at]}" for at in levels]
+        names += [f"mean_target({self.slots[slot].name})" for slot in self.averaged_]
+        return np.array(names or ["(none)"], dtype=object)
+
+    @property
+    def indicator_of(self) -> list[int | None]:
+        """For each output column, the slot that it is a 0/1 indicator of."""
+        indicators = [slot for slot, levels in self.levels_.items() for _ in levels]
+        owners = [*[None] * len(self.numbers_), *self.gappy_.tolist(), *indicators]
+        return [*owners, *[None] * len(self.averaged_)] or [None]
+
+    def _learn_numbers(self, x: np.ndarray, slots: np.ndarray) -> None:
+        ordered = np.sort(x.T[slots], axis=1)  # gaps sort last
+        present = len(x) - np.isnan(ordered).sum(axis=1)
+
+        def at(rank: np.ndarray) -> np.ndarray:
+            return ordered[np.arange(len(slots)), rank]
+
+        varies = ordered[:, 0] < at(present - 1)
+        self.numbers_ = slots[varies]
+        self.medians_ = ((at((present - 1) // 2) + at(present // 2)) / 2)[varies]
+        self.gappy_ = slots[(present > 0) & (present < len(x))]
+
+    def _learn_levels(self, x: np.ndarray, slots: np.ndarray) -> None:
+        self.levels_: dict[int, np.ndarray] = {}
+        self.shares_: dict[int, np.ndarray] = {}
+        self.averaged_: list[int] = []
+        for slot in slots.tolist():
+            codes = x[:, slot]
+            counts = np.bincount(codes[codes >= 0].astype(int), minlength=1)
+            seen = np.flatnonzero(counts)
+            if len(seen) > max(self.encoding.max_indicators, 2):
+                self.averaged_.append(slot)
+            elif len(seen) > 1:
+                self.levels_[slot] = seen[int(self.encoding.reference_level or len(seen) == 2) :]
+                self.shares_[slot] = np.zeros(len(self.slots[slot].labels) + 1)
+                self.shares_[slot][: len(counts)] = counts / counts.sum()
+
+    def _assemble(self, x: np.ndarray, means: np.ndarray) -> np.ndarray:
+        numbers = x.T[self.numbers_]
+        np.copyto(numbers, self.medians_[:, None], where=np.isnan(numbers))
+        indicators = [self._indicators(x[:, slot], slot) for slot in self.levels_]
+        others = [np.isnan(x.T[self.gappy_]), *indicators, means.T]
+        encoded = np.concatenate([numbers, *others]) if any(map(len, others)) else numbers
+        return encoded.T if len(encoded) else np.zeros((len(x), 1))
+
+    def _indicators(self, codes: np.ndarray, slot: int) -> np.ndarray:
+        levels, shares = self.levels_[slot], self.shares_[slot]
+        indicators = (codes == levels[:, None]).astype(float)
+        unseen = shares[np.fmax(codes, -1).astype(int)] == 0  # the last share is that of no label
+        indicators[:, unseen] = shares[levels, None]
+        return indicators

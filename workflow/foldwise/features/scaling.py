@@ -1,0 +1,50 @@
+"""Steps that change a matrix's axes: for trees, and to principal components."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.decomposition import PCA
+
+FLOAT32_LIMIT = 1e30
+
+
+class TreeScaler(TransformerMixin, BaseEstimator):
+    """Make columns safe for trees, which work in float32 and ignore differences below 1e-7.
+
+    Scaling by a power of two is exact, so an ordinary column gets the splits it would get anyway.
+    Only a column far from zero, such as a timestamp, is also shifted.
+    """
+
+    def fit(self, x: np.ndarray, y: Any = None) -> Self:
+        ranks = np.linspace(0, len(x) - 1, 5).round().astype(int)
+        least, lower, median, upper, most = np.sort(x.T, axis=1)[:, ranks].T
+        spread = np.where(upper > lower, upper - lower, most - least)
+        self.offset_ = np.where(np.abs(median) > 1000 * spread, median, 0.0)
+        self.factor_ = np.ldexp(1.0, np.minimum(10 - np.frexp(spread)[1], 1000))
+        return self
+
+    def transform(self, x: np.ndarray) -> np.ndarray:
+        scaled = x - self.offset_
+        scaled *= self.factor_
+        return scaled.clip(-FLOAT32_LIMIT, FLOAT32_LIMIT, out=scaled).astype(np.float32)
+
+    def inverse_transform(self, x: np.ndarray) -> np.ndarray:
+        return x / self.factor_ + self.offset_
+
+
+class Components(TransformerMixin, BaseEstimator):
+    """The first `count` principal components, or as many as the training rows have."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def fit(self, x: np.ndarray, y: Any = None) -> Self:
+        with np.errstate(invalid="ignore"):
+            analysis = PCA(min(self.count, *x.shape), svd_solver="full").fit(x)
+        real = analysis.singular_values_ >= 1e-10 * analysis.singular_values_[0]
+        self.mean_, self.axes_ = analysis.mean_, analysis.components_[real].T
+        return self
+
+    def transform(self, x: np.ndarray) -> np.ndarray:
+        return (x - self.mean_) @ self.axes_

@@ -1,0 +1,1 @@
+"""All that is computed by fitting one model: its search, final fit, curves and resamples."""

@@ -1,0 +1,76 @@
+"""Split each candidate's squared error into bias, variance and, where it is known, noise."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.fitting.curves import evenly
+from foldwise.fitting.task import Task
+from foldwise.search.problem import Params
+from foldwise.search.threads import in_parallel
+from foldwise.study.expression import Expression
+from foldwise.study.source import Generate
+
+QUERY_ROWS = 1000
+Parts = dict[str, np.ndarray]
+
+
+def decompose(task: Task, candidates: list[Params]) -> tuple[Parts, dict[str, Any]]:
+    """The parts for each candidate, and how they were measured."""
+    generated = task.study.data.generate
+    with np.errstate(over="ignore", invalid="ignore"):
+        if generated and task.split.roles.target == "y" and not task.study.target_transform:
+            return _from_fresh_noise(task, candidates, generated)
+        return _from_resamples(task, candidates)
+
+
+def _most_rows(task: Task) -> int:
+    return 1500 if task.slow else 5000
+
+
+def _from_fresh_noise(
+    task: Task, candidates: list[Params], generated: Generate
+) -> tuple[Parts, dict[str, Any]]:
+    """Noise comes in mirrored pairs, which makes a linear model's mean prediction exact."""
+    problem, split, truth = task.search.problem, task.split, Expression(generated.y)
+    train = evenly(np.arange(problem.rows), _most_rows(task))
+    expected = truth.evaluate(split.train.take(task.rows[train])).to_numpy(float)
+    every_row = pd.concat([split.train, split.test]).sort_index()
+    asked = every_row.take(evenly(np.arange(len(every_row)), QUERY_ROWS))
+    pairs = 8 if task.slow else 50
+    draws = np.random.RandomState(problem.seed).normal(0, generated.noise, (pairs, len(train)))
+    targets = [problem.scale.forward(expected + sign * draw) for draw in draws for sign in (1, -1)]
+    predictions = task.search.predict_each(
+        candidates, problem.take(train), targets, task.recipe.matrix(asked)
+    )
+    errors = predictions - truth.evaluate(asked).to_numpy(float)
+    parts = _parts(errors, (errors[::2] + errors[1::2]) / 2)
+    parts["noise"] = np.full(len(candidates), generated.noise**2)
+    return parts, {"method": "fresh noise", "samples": 2 * pairs, "rows": len(train)}
+
+
+def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[str, Any]]:
+    """Bootstrap whole units of the last fold's training rows, and predict its validation rows."""
+    problem, folds = task.search.problem, task.folds.coarse()
+    pool = folds.train(folds.per_repeat - 1)
+    pool = folds.share_of(pool, _most_rows(task) / len(pool))
+    asked = evenly(folds.validation(folds.per_repeat - 1), QUERY_ROWS)
+    units, unit_of = np.unique(folds.units[pool], return_inverse=True)
+    samples = 6 if task.slow else 16
+    random = np.random.RandomState(problem.seed)
+    draws = random.multinomial(len(units), np.full(len(units), 1 / len(units)), samples)
+
+    def errors_of(counts: np.ndarray) -> np.ndarray:
+        train = np.repeat(pool, counts[unit_of])
+        return task.search.predict(candidates, train, asked) - problem.target[asked]
+
+    errors = np.array(list(in_parallel(errors_of, draws, task.threads)))
+    return _parts(errors, errors), {"method": "bootstrap", "samples": samples, "rows": len(pool)}
+
+
+def _parts(errors: np.ndarray, independent: np.ndarray) -> Parts:
+    """From samples x candidates x rows. The mean of few samples has variance of its own."""
+    uncertainty = independent.var(axis=0, ddof=1) / len(independent)
+    bias2 = (independent.mean(axis=0) ** 2 - uncertainty).mean(axis=1).clip(0)
+    return {"bias2": bias2, "variance": (np.square(errors).mean(axis=(0, 2)) - bias2).clip(0)}

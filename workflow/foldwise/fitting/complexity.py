@@ -1,0 +1,132 @@
+"""Order a model's candidates by flexibility, and trace the error along each parameter."""
+
+from typing import Any
+
+import numpy as np
+
+from foldwise.fitting.curves import PROBE_ROWS, evenly
+from foldwise.fitting.record import Record
+from foldwise.fitting.scores import rmse
+from foldwise.fitting.task import Task
+from foldwise.search.family import Tables
+from foldwise.search.problem import Params
+
+MAX_RUNGS = 30
+CURVE_POINTS = 200
+MARGIN = 0.1  # of the feature's range, drawn beyond each end to show extrapolation
+LOWEST = {"min_samples_split": 2, "num_leaves": 2, "max_leaf_nodes": 2}
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
+def directions(task: Task) -> dict[str, int]:
+    """+1 or -1 for each parameter that is known to change flexibility, and 0 for the others."""
+    known = {"degree": 1, "components": 1} | task.search.family.complexity
+    return known | {name: 0 for name in sorted(task.candidates[0]) if name not in known}
+
+
+def simplest_first(task: Task) -> list[int]:
+    signs = directions(task)
+
+    def flexibility(position: int) -> list[float]:
+        params = task.candidates[position]
+        values = {name: params.get(name) for name in signs if signs[name]}
+        return [signs[name] * v if _is_number(v) else np.inf for name, v in values.items()]
+
+    return sorted(range(len(task.candidates)), key=flexibility)
+
+
+def edges(task: Task, best: Params) -> list[str]:
+    """The parameters whose best value is the last one tried, where there is more beyond it."""
+    found = []
+    for name, value in sorted(best.items()):
+        tried = [params.get(name) for params in task.candidates]
+        numbers = sorted({one for one in tried if _is_number(one)})
+        if not _is_number(value) or len(numbers) < (2 if name in task.settings.params else 3):
+            continue
+        floor = LOWEST.get(name, 1 if type(value) is int else 0)
+        is_share = name != "alpha" and ("ratio" in name or "sample" in name or "features" in name)
+        at_ceiling = None in tried or (is_share and value == 1 and type(value) is float)
+        if value == numbers[0] and value > floor:
+            found.append(f"{name} = {value:.4g} is the lowest value tried")
+        elif value == numbers[-1] and not at_ceiling:
+            found.append(f"{name} = {value:.4g} is the highest value tried")
+    return found
+
+
+def ladders(task: Task, record: Record) -> dict[str, list[int]]:
+    """For each parameter, the candidates that differ from the best one in it alone."""
+    best = task.candidates[record.best]
+    found = {}
+    for name in directions(task):
+        rungs = [
+            position
+            for position, params in enumerate(task.candidates)
+            if _is_number(params.get(name))
+            and params | {name: 0} == best | {name: 0}
+            and np.isfinite(record.cv_rmse[position])
+        ]
+        if len(rungs) > 1:
+            rungs.sort(key=lambda position: task.candidates[position][name])
+            shown = {*evenly(np.array(rungs), MAX_RUNGS).tolist(), record.best}
+            found[name] = [position for position in rungs if position in shown]
+    return found
+
+
+def rungs_of(found: dict[str, list[int]], best: int) -> list[int]:
+    return list(dict.fromkeys([*(rung for ladder in found.values() for rung in ladder), best]))
+
+
+def climb(task: Task, record: Record, found: dict[str, list[int]]) -> Tables:
+    """Fit each rung on all searched rows, for its training error and, if it can be drawn, curve."""
+    problem, rungs = task.search.problem, rungs_of(found, record.best)
+    grid = _grid(task)
+    if not found and not len(grid):
+        return {}
+    scored = evenly(np.arange(problem.rows), PROBE_ROWS if task.slow else 50 * PROBE_ROWS)
+    query = np.concatenate([problem.take(scored), grid])
+    candidates = [task.candidates[rung] for rung in rungs]
+    predictions = task.search.predict_each(
+        candidates, problem.matrix, [problem.learned_target], query
+    )[0]
+    on_train, on_grid = np.split(predictions, [len(scored)], axis=1)
+    train_rmse = dict(zip(rungs, rmse(on_train - problem.target[scored]).tolist(), strict=True))
+    signs = directions(task)
+    complexity = [
+        {
+            "params": record.params[rung],
+            "parameter": name,
+            "value": task.candidates[rung][name],
+            "direction": signs[name],
+            "train_rmse": train_rmse[rung],
+            "cv_rmse": float(record.cv_rmse[rung]),
+            "cv_se": float(record.cv_se[rung]),
+            "best": rung == record.best,
+        }
+        for name, ladder in found.items()
+        for rung in ladder
+    ]
+    curves = [
+        {
+            "params": record.params[rung],
+            "degree": task.candidates[rung].get("degree", 1),
+            "best": rung == record.best,
+            "x": float(x),
+            "prediction": float(prediction),
+        }
+        for rung in found.get("degree", [record.best])
+        for x, prediction in zip(grid[:, :1].flat, on_grid[rungs.index(rung)], strict=True)
+    ]
+    return {"complexity": complexity, "fitted_curves": curves}
+
+
+def _grid(task: Task) -> np.ndarray:
+    """Values across the only feature and a little beyond; none if there are more features."""
+    features = task.recipe.features
+    if [feature.kind for feature in features] != ["number"] or np.isnan(features[0].span[0]):
+        return np.empty((0, len(task.recipe.slots)))
+    low, high = features[0].span
+    margin = MARGIN * (high - low)
+    return np.linspace(low - margin, high + margin, CURVE_POINTS)[:, None]

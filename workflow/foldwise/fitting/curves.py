@@ -1,0 +1,94 @@
+"""Learning curves: the best candidate on growing shares of each fold's training rows."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from foldwise.data.folds import Folds
+from foldwise.fitting.progress import tracked
+from foldwise.fitting.scores import rmse
+from foldwise.fitting.task import Task
+from foldwise.search.problem import Params
+from foldwise.search.threads import in_parallel
+
+SHARES = np.linspace(0.1, 1, 5)
+PROBE_ROWS = 2000
+WORTHWHILE_GAIN = 0.02
+
+
+def evenly(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(int)]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`sizes` is shares x folds x (training, probe, validation) rows.
+
+    `errors` has, for each share and fold in turn, the errors on a probe of the training rows and
+    then on the validation rows. A blend's curve is its members' errors, mixed.
+    """
+
+    errors: np.ndarray
+    sizes: np.ndarray
+    exact_train_rmse: np.ndarray | None = None
+
+    def parts(self) -> list[np.ndarray]:
+        return np.split(self.errors, np.cumsum(self.sizes[..., 1:])[:-1])
+
+    def validation_errors(self) -> list[np.ndarray]:
+        """Each fold's, with all of its training rows."""
+        return self.parts()[1::2][-self.sizes.shape[1] :]
+
+    def tables(self, folds: Folds) -> dict[str, list[dict[str, Any]]]:
+        scores = np.array([rmse(part) for part in self.parts()]).reshape(len(SHARES), -1, 2)
+        train = scores[..., 0] if self.exact_train_rmse is None else self.exact_train_rmse
+        validation, rows = scores[..., 1], self.sizes[..., 0].mean(axis=1).round().astype(int)
+        points = [
+            {
+                "train_rows": int(rows[at]),
+                "train_rmse": float(train[at].mean()),
+                "cv_rmse": float(validation[at].mean()),
+                "cv_se": float(validation[at].std(ddof=1) / np.sqrt(folds.per_repeat)),
+            }
+            for at in range(len(SHARES))
+        ]
+        outlook = _outlook(validation[2], validation[-1], folds.per_repeat)
+        span = {"from_rows": int(rows[2]), "to_rows": int(rows[-1])}
+        return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
+
+
+def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any]:
+    """Whether the last doubling of the rows, or nearly that, still lowered the error."""
+    if not np.isfinite([before, after]).all() or not before.any():
+        return {}
+    gains = (before - after) / before.mean()
+    gain, margin = float(gains.mean()), 2 * gains.std(ddof=1) / np.sqrt(folds)
+    if gain > max(WORTHWHILE_GAIN, margin):
+        return {"outlook": "helps", "gain": gain}
+    flat = gain <= WORTHWHILE_GAIN and margin < 2 * WORTHWHILE_GAIN
+    return {"outlook": "flat" if flat else "unclear", "gain": gain}
+
+
+def trace(task: Task, best: Params) -> Curve:
+    folds, target = task.folds.coarse(), task.search.problem.target
+
+    def point(case: tuple[float, int]) -> tuple[np.ndarray, list[int], np.ndarray]:
+        share, fold = case
+        train, validation = folds.share_of(folds.train(fold), share), folds.validation(fold)
+        # Predicting every training row would cost a slow model as much again as fitting it.
+        scored = evenly(train, PROBE_ROWS) if task.slow else train
+        query = np.concatenate([scored, validation])
+        errors = task.search.predict([best], train, query)[0] - target[query]
+        probe = evenly(errors[: len(scored)], PROBE_ROWS)
+        kept = np.concatenate([probe, errors[len(scored) :]])
+        return kept, [len(train), len(probe), len(validation)], rmse(errors[: len(scored)])
+
+    cases = list(product(SHARES, range(len(folds))))[::-1]  # the longest fits first
+    points = tracked(in_parallel(point, cases, task.threads), len(cases), f"{task.label} curve")
+    errors, sizes, train_rmse = zip(*reversed(list(points)), strict=True)
+    shape = len(SHARES), len(folds)
+    return Curve(
+        np.concatenate(errors), np.reshape(sizes, (*shape, 3)), np.reshape(train_rmse, shape)
+    )

@@ -1,0 +1,61 @@
+"""What a fit job leaves beside its model. Every later table is computed from these records."""
+
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from foldwise.study.files import read_json, replacing, write_json
+from foldwise.study.versions import library_versions
+
+_array = partial(field, default_factory=lambda: np.zeros(0))
+
+
+@dataclass
+class Record:
+    """Lists run over the candidates. Predictions are the best one's, NaN where it made none."""
+
+    name: str
+    family: str
+    failure: str = ""
+    params: list[str] = field(default_factory=list)  # as JSON
+    notes: list[str] = field(default_factory=list)
+    best: int = 0
+    simplest_first: list[int] = field(default_factory=list)
+    edges: list[str] = field(default_factory=list)
+    features: list[str] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    searched_rows: int = 0
+    default_search: bool = False
+    bias_variance: dict[str, Any] = field(default_factory=dict)  # how it was measured
+    tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=library_versions)
+
+    cv_rmse: np.ndarray = _array()
+    cv_se: np.ndarray = _array()
+    fold_rmse: np.ndarray = _array()  # candidates x folds
+    block_errors: np.ndarray = _array()  # candidates x blocks: sums of squared errors
+    block_rows: np.ndarray = _array()
+    out_of_fold: np.ndarray = _array()  # repeats x training rows
+    on_train: np.ndarray = _array()
+    on_test: np.ndarray = _array()
+    curve_errors: np.ndarray = _array()  # see `curves.Curve`
+    curve_sizes: np.ndarray = _array()
+
+    def save(self, folder: Path) -> None:
+        content = {one.name: getattr(self, one.name) for one in fields(self)}
+        arrays: dict[str, Any] = {
+            name: value for name, value in content.items() if isinstance(value, np.ndarray)
+        }
+        home = folder / "models" / self.name
+        with replacing(home / "scores.npz") as path, path.open("wb") as file:
+            np.savez(file, **arrays)
+        write_json(home / "fit.json", {key: content[key] for key in content if key not in arrays})
+
+    @classmethod
+    def load(cls, folder: Path, name: str) -> "Record":
+        home = folder / "models" / name
+        with np.load(home / "scores.npz") as arrays:
+            return cls(**read_json(home / "fit.json"), **arrays)

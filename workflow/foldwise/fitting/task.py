@@ -1,0 +1,85 @@
+"""One model of a study, ready to be searched."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from joblib import parallel_config
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from foldwise.data.folds import Folds
+from foldwise.data.split import Split
+from foldwise.families import family_of
+from foldwise.features.recipe import Recipe, plan_recipe
+from foldwise.features.target import TargetScale
+from foldwise.search.candidates import list_candidates
+from foldwise.search.problem import Params, Problem
+from foldwise.search.search import Search
+from foldwise.study.catalog import FAMILIES
+from foldwise.study.settings import Model, Study
+
+
+@dataclass(frozen=True)
+class Task:
+    study: Study
+    name: str
+    split: Split
+    threads: int = 1
+    label: str = ""
+
+    @property
+    def settings(self) -> Model:
+        return self.study.models[self.name]
+
+    @property
+    def slow(self) -> bool:
+        return FAMILIES[self.settings.family].slow
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The positions of the training rows that are searched."""
+        return np.arange(len(self.split.train)) if self.settings.params else self.split.sample
+
+    @cached_property
+    def folds(self) -> Folds:
+        return self.split.folds.among(self.rows)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        if self.settings.family == "mean":
+            return Recipe(self.split.schema.select([]), [], [], {})
+        return plan_recipe(self.study.features_of(self.name), self.split)
+
+    @cached_property
+    def train_matrix(self) -> np.ndarray:
+        return self.recipe.matrix(self.split.train)
+
+    @cached_property
+    def search(self) -> Search:
+        matrix = self.train_matrix
+        problem = Problem(
+            matrix=matrix
+            if len(self.rows) == len(matrix)
+            else np.asfortranarray(matrix[self.rows]),
+            slots=self.recipe.slots,
+            target=self.split.train_target[self.rows],
+            all_rows=len(matrix),
+            scale=TargetScale(self.study.target_transform),
+            seed=self.study.split.seed,
+            threads=self.threads,
+        )
+        return Search(family_of(self.settings), problem)
+
+    @cached_property
+    def candidates(self) -> list[Params]:
+        return list_candidates(self.search.family, self.search.problem)
+
+    def fit(self, params: Params) -> Pipeline:
+        """A candidate fitted on all training rows, as a pipeline that takes the raw columns."""
+        learned = Pipeline(self.search.steps(params))
+        # A custom estimator's sums might depend on how its work is shared out; a forest's do not.
+        workers = 1 if self.settings.family == "custom" else self.threads
+        with parallel_config(backend="threading", n_jobs=workers):
+            learned.fit(self.train_matrix, self.split.train_target)
+        return Pipeline([("features", FunctionTransformer(self.recipe)), *learned.steps])

@@ -1,0 +1,1 @@
+"""What the rules and the command call: plan, check and run a study."""

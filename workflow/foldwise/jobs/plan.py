@@ -1,0 +1,98 @@
+"""Before any job starts: find what is out of date, check it, and tell Snakemake.
+
+Snakemake's own triggers miss an edited module, an upgraded library and data with an older date,
+and fire on a mere `touch`. So each job has a ticket among its inputs. The ticket is dated now if
+the job's receipt is out of date, and long ago otherwise.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from foldwise.jobs.fingerprints import fingerprints
+from foldwise.jobs.places import Places
+from foldwise.jobs.receipts import is_current
+from foldwise.study.config import load_config
+from foldwise.study.errors import InputError, concerning
+from foldwise.study.location import fetched_path, file_sha256
+
+TICKETS = ".snakemake/foldwise"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`origin` names the config file, for messages."""
+
+    studies: dict[str, Places]
+    origin: str
+    nested: bool
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any], origin: str = "", root: Path = Path()) -> "Plan":
+        with exiting_on_faults(origin):
+            loaded = load_config(config)
+        mirror = loaded.mirror_folder
+        studies = {name: Places(name, one, mirror, root) for name, one in loaded.studies.items()}
+        return cls(studies, origin, nested="studies" in config)
+
+    @contextmanager
+    def checking(self, name: str) -> Iterator[Places]:
+        with exiting_on_faults(self.origin), concerning(f"studies.{name}" if self.nested else ""):
+            yield self.studies[name]
+
+    def prepare(self) -> None:
+        """Check every study that has work to do, and only then issue the tickets."""
+        current: dict[str, dict[str, bool]] = {}
+        for name in self.studies:
+            with self.checking(name) as places:
+                places.require_files()
+                current[name] = current_jobs(places)
+        for name, jobs in current.items():
+            if stale := {job for job in jobs if not jobs[job]}:
+                from foldwise.jobs.check import check
+
+                with self.checking(name) as places:
+                    check(places, stale)
+        with exiting_on_faults(""):
+            for name, places in self.studies.items():
+                for job, fresh in current[name].items():
+                    _issue(places.root / TICKETS / "studies" / name / job, fresh)
+                if fetched := fetched_path(places.study.data):
+                    _issue(places.root / TICKETS / fetched, _fetch_is_current(places))
+
+
+def current_jobs(places: Places) -> dict[str, bool]:
+    return {
+        job: is_current(places.folder, job, fingerprint, places.data_sha256)
+        for job, fingerprint in fingerprints(places.study).items()
+    }
+
+
+def _fetch_is_current(places: Places) -> bool:
+    fetched = places.data_file
+    return fetched.is_file() and file_sha256(fetched) == places.data_sha256
+
+
+def _issue(ticket: Path, current: bool) -> None:
+    ticket.parent.mkdir(parents=True, exist_ok=True)
+    # Snakemake forgives a newer input whose content it has seen, so a due ticket is unique.
+    ticket.write_text("current" if current else f"due {time.time_ns()}")
+    if current:
+        os.utime(ticket, (1, 1))
+
+
+@contextmanager
+def exiting_on_faults(origin: str) -> Iterator[None]:
+    """End with one message and no traceback if the input or the disk is at fault."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(f"{origin}: {error}" if origin else f"foldwise: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"foldwise: {place}{error.strerror or error}. Put that right and run again.")

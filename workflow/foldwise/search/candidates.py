@@ -1,0 +1,125 @@
+"""From a model's settings to its list of candidates, checked before anything is fitted."""
+
+import re
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from sklearn.model_selection import ParameterGrid, ParameterSampler
+
+from foldwise.features.preparation import count_terms
+from foldwise.search.family import PREPARATION_PARAMS, Family
+from foldwise.search.problem import Params, Problem
+from foldwise.search.search import params_text
+from foldwise.study.errors import InputError, concerning, suggest
+from foldwise.study.values import MAX_CANDIDATES, Range
+
+MAX_DEGREE = 50
+MAX_TERMS = 20_000
+MAX_EXPANDED_CELLS = 10**9
+COUNTING = re.compile(r"(n|num|max|min)_(?!.*(weight|gain|impurity|hessian|delta)).*")
+
+
+def list_candidates(family: Family, problem: Problem) -> list[Params]:
+    settings = family.settings
+    if settings.params:
+        named = _named_candidates(family, problem.seed)
+        for params in named:
+            _validate(family, params, problem)
+        candidates = [full for params in named for full in family.completed(params, problem)]
+    else:
+        candidates = family.default_search(problem)
+        drawn = np.random.RandomState(problem.seed).permutation(len(candidates))[: settings.n_iter]
+        candidates = [candidates[position] for position in sorted(drawn)]
+    _require_few_enough(len(candidates))
+    return list({params_text(params): params for params in candidates}.values())
+
+
+def _named_candidates(family: Family, seed: int) -> list[Params]:
+    settings = family.settings
+    known = [*family.parameter_names(), *PREPARATION_PARAMS]
+    defaults = family.estimator({}, seed).get_params()
+    space = {}
+    for name, values in settings.params.items():
+        if name not in known:
+            offer = suggest(name, [*known, *type(settings).model_fields])
+            raise InputError(f"{settings.family} has no such parameter. {offer}", name)
+        counts = name in PREPARATION_PARAMS or type(defaults.get(name)) is int
+        with concerning(name):
+            space[name] = _dimension(values, counts or bool(COUNTING.fullmatch(name)), family)
+    if all(isinstance(values, list) for values in space.values()):
+        combinations = prod(map(len, space.values()))
+        if settings.n_iter is None or settings.n_iter >= combinations:
+            _require_few_enough(combinations)
+            return list(ParameterGrid(space))
+    drawn = ParameterSampler(space, settings.n_iter, random_state=seed)
+    return [{name: _plain(value) for name, value in params.items()} for params in drawn]
+
+
+def _dimension(values: list[Any] | Range, counts: bool, family: Family) -> Any:
+    """A list of values, or a distribution to draw from."""
+    if isinstance(values, list):
+        return [int(value) if counts and _is_whole_count(value) else value for value in values]
+    low, high = values.start, values.stop
+    whole = counts and low.is_integer() and high.is_integer()
+    if values.steps:
+        grid = (np.geomspace if values.log else np.linspace)(low, high, values.steps)
+        return list(dict.fromkeys(round(at) if whole else float(f"{at:.12g}") for at in grid))
+    if family.settings.n_iter is None:
+        if not whole:
+            raise InputError("a continuous range needs `steps` for a grid, or the model `n_iter`.")
+        _require_few_enough(int(high - low) + 1)
+        return list(range(int(low), int(high) + 1))
+    if low == high:
+        return [int(low) if whole else low]
+    if values.log:
+        return _Rounded(stats.loguniform(low, high)) if whole else stats.loguniform(low, high)
+    return stats.randint(int(low), int(high) + 1) if whole else stats.uniform(low, high - low)
+
+
+@dataclass(frozen=True)
+class _Rounded:
+    distribution: Any
+
+    def rvs(self, random_state: np.random.RandomState) -> int:
+        return round(self.distribution.rvs(random_state=random_state))
+
+
+def _is_whole_count(value: Any) -> bool:
+    return isinstance(value, float) and value > 1 and value.is_integer()  # 1.0 is a share: all
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _require_few_enough(candidates: int) -> None:
+    if candidates > MAX_CANDIDATES:
+        raise InputError(
+            f"that makes {candidates:,} candidates, and the limit is {MAX_CANDIDATES:,}. "
+            "Give fewer values, or `n_iter` to draw some of them."
+        )
+
+
+def _validate(family: Family, params: Params, problem: Problem) -> None:
+    degree, components = params.get("degree", 1), params.get("components")
+    if type(degree) is not int or not 1 <= degree <= MAX_DEGREE:
+        raise InputError(f"give a whole number from 1 to {MAX_DEGREE}, not {degree!r}.", "degree")
+    if components is not None and (type(components) is not int or components < 1):
+        raise InputError(f"give a whole number from 1 up, not {components!r}.", "components")
+    try:
+        family.validate(params, problem)
+    except (ValueError, TypeError) as error:
+        raise InputError(str(error)) from None
+    if degree > 1:
+        columns = problem.width(family.preparation(params).encoding)
+        terms = count_terms(min(columns, components or columns), degree)
+        if terms > MAX_TERMS or terms * problem.all_rows > MAX_EXPANDED_CELLS:
+            raise InputError(
+                f"degree {degree} turns {columns:,} columns into {terms:,} terms. The limit is "
+                f"{min(MAX_TERMS, MAX_EXPANDED_CELLS // problem.all_rows):,} for these rows. "
+                "Lower it, use fewer features, or set `components`.",
+                "degree",
+            )

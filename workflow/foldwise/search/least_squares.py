@@ -1,0 +1,121 @@
+"""Least squares by QR. Each fold's block is factored once, and a fold combines the factors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from foldwise.data.folds import Folds
+from foldwise.search.family import FoldSolver
+from foldwise.search.shared_design import FoldBlocks, SharedDesign
+
+CUTOFF = 1e-12
+"""Directions this much weaker than the strongest are rounding error in a redundant column."""
+WELL_CONDITIONED = 1e-8
+CACHED_ROWS = 4096
+
+
+def triangle(matrix: np.ndarray) -> np.ndarray:
+    """R of the QR factorisation. It overwrites `matrix`."""
+    rows, columns = matrix.shape
+    if rows > 2 * (chunk := max(CACHED_ROWS, 8 * columns)):
+        parts = [triangle(matrix[start : start + chunk]) for start in range(0, rows, chunk)]
+        return triangle(np.concatenate(parts))
+    packed = lapack.dgeqrt(min(rows, columns, 32), matrix, overwrite_a=True)[0]
+    return np.triu(packed[:columns])
+
+
+def _factor(terms: np.ndarray, y: np.ndarray) -> np.ndarray:
+    stacked = np.empty((len(y), terms.shape[1] + 2), order="F")
+    stacked[:, 0], stacked[:, 1:-1], stacked[:, -1] = 1, terms, y
+    return triangle(stacked)
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The shortest solution on standardized terms. `whiten` maps them to orthonormal scores."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    level: float
+    whiten: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def of(cls, factor: np.ndarray) -> "Solution":
+        """From R of [1, terms, y]: its first row holds the means, and the rest is centred."""
+        means, body, goal = factor[0, 1:] / factor[0, 0], factor[1:, 1:-1], factor[1:, -1]
+        spread = np.linalg.norm(body, axis=0)
+        scale = np.where(spread > CUTOFF * np.abs(factor[0, 1:-1]), spread, np.inf)
+        body = body / scale
+        terms = body.shape[1]
+        if len(body) >= terms and lapack.dtrcon(body[:terms])[0] > WELL_CONDITIONED:
+            whiten = solve_triangular(body[:terms], np.eye(terms), check_finite=False)
+            weights = solve_triangular(body[:terms], goal[:terms], check_finite=False)
+        else:
+            left, strengths, right = np.linalg.svd(body, full_matrices=False)
+            real = strengths > CUTOFF * strengths.max(initial=0)
+            whiten = right[real].T / strengths[real]
+            weights = whiten @ (goal @ left[:, real])
+        return cls(means[:-1], scale, means[-1], whiten, weights)
+
+    @property
+    def rank(self) -> int:
+        return int(self.whiten.shape[1])
+
+    def predict(self, terms: np.ndarray) -> np.ndarray:
+        return self.level + (terms - self.centre) @ (self.weights / self.scale)
+
+    def leverage(self, terms: np.ndarray) -> np.ndarray:
+        """Beyond that of the intercept."""
+        return np.square((terms - self.centre) / self.scale @ self.whiten).sum(axis=1)
+
+
+def solve(terms: np.ndarray, y: np.ndarray) -> Solution:
+    return Solution.of(_factor(terms, y))
+
+
+def predict(x: np.ndarray, y: np.ndarray, query: np.ndarray) -> np.ndarray:
+    level = y.mean()
+    return level + solve(x, y - level).predict(query)
+
+
+def by_blocks(design: SharedDesign, y: np.ndarray, folds: Folds, threads: int) -> FoldSolver:
+    level = np.median(y)
+    blocks = FoldBlocks(lambda rows: _factor(design.terms(rows), y[rows] - level), folds, threads)
+
+    def predict_fold(fold: int) -> np.ndarray | None:
+        factor = triangle(np.concatenate(blocks.training(fold)))
+        solution = Solution.of(factor)
+        asked = design.terms(folds.validation(fold))
+        determined = solution.rank == asked.shape[1] or _in_span(asked, solution)
+        return level + solution.predict(asked)[None] if determined else None
+
+    return predict_fold
+
+
+def _in_span(asked: np.ndarray, solution: Solution) -> bool:
+    """Off the training rows' span, a prediction depends on the fold's own encoding and scaling."""
+    centred, constant = asked - solution.centre, np.isinf(solution.scale)
+    if (np.abs(centred[:, constant]) > 1e-9 * np.abs(solution.centre[constant])).any():
+        return False
+    standardized = centred / solution.scale
+    basis = solution.whiten / np.linalg.norm(solution.whiten, axis=0)
+    outside = np.linalg.norm(standardized - standardized @ basis @ basis.T, axis=1)
+    return bool((outside <= 1e-9 * np.linalg.norm(standardized, axis=1)).all())
+
+
+def leaving_one_out(design: SharedDesign, y: np.ndarray, folds: Folds) -> FoldSolver:
+    """A row's residual without it is its residual with it, over one minus its leverage."""
+    terms, level = design.terms(np.arange(len(y))), np.median(y)
+    solution = solve(terms, y - level)
+    freedom = 1 - 1 / len(y) - solution.leverage(terms)
+    residuals = y - level - solution.predict(terms)
+
+    def predict_fold(fold: int) -> np.ndarray | None:
+        rows = folds.validation(fold)
+        if len(rows) > 1 or freedom[rows[0]] < 1e-5:  # the division would lose its digits
+            return None
+        return (y[rows] - residuals[rows] / freedom[rows])[None]
+
+    return predict_fold

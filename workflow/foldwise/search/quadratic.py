@@ -1,0 +1,119 @@
+"""The squared loss on standardized terms, in the form that is cheapest for the table's shape."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+JITTER = 1e-12
+"""Added to the diagonal, so that a step among redundant terms has a direction."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The means and centred cross-products of some rows' terms, with the target last."""
+
+    rows: int
+    means: np.ndarray
+    products: np.ndarray
+
+    @classmethod
+    def of(cls, terms: np.ndarray, y: np.ndarray) -> "Moments":
+        centred = np.empty((len(y), terms.shape[1] + 1), order="F")
+        centred[:, :-1], centred[:, -1] = terms, y
+        means = centred.mean(axis=0)
+        centred -= means
+        return cls(len(y), means, centred.T @ centred)
+
+    @classmethod
+    def pooled(cls, parts: list["Moments"]) -> "Moments":
+        """Only sums: nothing is subtracted, so a row that is left out leaves no trace."""
+        rows = np.array([part.rows for part in parts])
+        means = np.array([part.means for part in parts])
+        overall = rows @ means / rows.sum()
+        shifts = (means - overall) * np.sqrt(rows)[:, None]
+        products = sum((part.products for part in parts), shifts.T @ shifts)
+        return cls(int(rows.sum()), overall, products)
+
+    @cached_property
+    def scale(self) -> np.ndarray:
+        """Each term's standard deviation; infinite for a constant, which then drops out."""
+        deviation = np.sqrt(np.diag(self.products)[:-1] / self.rows)
+        noise = self.rows * np.finfo(float).eps * np.abs(self.means[:-1])
+        return np.where(deviation > noise, deviation, np.inf)
+
+    def loss(self) -> "Tall":
+        scaled = self.products[:-1] / self.rows / self.scale[:, None]
+        return Tall(scaled[:, :-1] / self.scale, scaled[:, -1])
+
+    def predict(self, weights: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        """A row of predictions for each row of standardized weights."""
+        centred = terms - self.means[:-1]
+        return self.means[-1] + np.array([centred @ row for row in weights / self.scale])
+
+
+@dataclass(frozen=True)
+class Tall:
+    """With more rows than terms: the Gram matrix, and each term's covariance with the target."""
+
+    gram: np.ndarray
+    covariance: np.ndarray
+
+    def times(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return weights @ self.gram[terms]
+
+    def solve(self, terms: np.ndarray, l2: float, right: np.ndarray) -> np.ndarray:
+        return _solve_shifted(self.gram[terms][:, terms], l2, right)
+
+    def ridge(self, l2: float) -> np.ndarray:
+        strengths, axes = self._spectrum
+        return axes @ (self.covariance @ axes / (strengths + l2))
+
+    @cached_property
+    def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+        strengths, axes = np.linalg.eigh(self.gram)
+        return strengths.clip(0), axes
+
+
+class Wide:
+    """With more terms than rows, every system is solved at the size of the rows."""
+
+    def __init__(self, centred: np.ndarray, y: np.ndarray) -> None:
+        self.root = np.ascontiguousarray(centred.T) / np.sqrt(len(y))
+        self.goal = y / np.sqrt(len(y))
+        self.covariance = self.root @ self.goal
+
+    def times(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self.root @ (weights @ self.root[terms])
+
+    def solve(self, terms: np.ndarray, l2: float, right: np.ndarray) -> np.ndarray:
+        root = self.root[terms]
+        if len(terms) <= len(self.goal) or l2 < 1e-6:
+            return _solve_shifted(root @ root.T, l2, right)
+        return (right - root @ _solve_shifted(root.T @ root, l2, right @ root, 0)) / l2
+
+    def ridge(self, l2: float) -> np.ndarray:
+        return self.root @ self._dual.ridge(l2)
+
+    @cached_property
+    def _dual(self) -> Tall:
+        return Tall(self.root.T @ self.root, self.goal)
+
+
+Loss = Tall | Wide
+
+
+def loss_of(x: np.ndarray, y: np.ndarray) -> Loss:
+    """For terms that are already standardized."""
+    if x.shape[1] > len(x):
+        return Wide(x, y - y.mean())
+    return Tall(x.T @ x / len(x), (y - y.mean()) @ x / len(x))
+
+
+def _solve_shifted(
+    gram: np.ndarray, l2: float, right: np.ndarray, jitter: float = JITTER
+) -> np.ndarray:
+    gram.flat[:: len(gram) + 1] += l2 + jitter
+    _, solution, failed = lapack.dposv(gram.T, right)
+    return np.linalg.solve(gram, right) if failed else solution

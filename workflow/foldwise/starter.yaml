@@ -1,0 +1,26 @@
+# Run this with: foldwise run config.yaml
+# Only `data` and `target` are required. Relative paths start in the folder where you run it.
+studies:
+  my_study:
+    data: {sklearn: diabetes} # replace with your own file or URL, such as houses.csv
+    target: target # the column to predict
+
+    # where: age > 0 # study only these rows
+    # target_transform: log # learn on this scale; errors stay in the target's units
+
+    # features:
+    #   drop: [s6] # or `use: [...]` for only those
+    #   derive: {bmi_by_bp: bmi * bp}
+
+    # split:
+    #   test_size: 0.2
+    #   group: patient # if you will predict for new patients
+    #   time: date # if you will predict the future
+
+    # With no `models`, every built-in family runs its default search.
+    # models:
+    #   ols: {degree: [1, 2]}
+    #   lasso: {alpha: {from: 0.01, to: 10, steps: 7, log: true}}
+    #   forest: {}
+
+    # predict: [new_rows.csv] # files to predict for with the winner

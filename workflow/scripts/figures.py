@@ -1,0 +1,6 @@
+from foldwise.report.figures import draw_figures
+
+from foldwise.jobs.context import job
+
+with job(snakemake) as run:
+    run.also_wrote.extend(draw_figures(run.folder, "figures"))
