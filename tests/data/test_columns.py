@@ -61,6 +61,10 @@ def test_a_change_or_a_close_call_has_a_finding(cells, values):
         (["NA", "None", "ZA", ""], ["NA", "None", "ZA", None]),
         (["1.2.10", "1.10.3"], ["1.2.10", "1.10.3"]),
         (["10-12", "1st", "May", "12:30"], ["10-12", "1st", "May", "12:30"]),
+        (
+            ["2009-10", "2010-11", "2011-12", "2012-13"],
+            ["2009-10", "2010-11", "2011-12", "2012-13"],
+        ),
         ([True, None, False], ["True", None, "False"]),
         ([Decimal("1.50"), Decimal("2")], [1.5, 2]),
         (pd.Categorical([1, 2]), ["1", "2"]),
@@ -90,6 +94,7 @@ def test_plain_columns_need_no_finding(cells, values):
         ("Wednesday, January 31st, 2024", "2024-01-31"),
         ("Wed, 31 Jan 2024 10:05:00 -0500", "2024-01-31 15:05"),
         ("Sept 2024", "2024-09-01"),
+        ("Jan-24", "2024-01-01"),
         ("2024-09", "2024-09-01"),
     ],
 )
@@ -133,6 +138,11 @@ def test_other_columns_settle_what_one_cannot():
 )
 def test_keys_settle_columns(cells, options, values):
     assert typed(cells, **options)[0] == values
+
+
+@pytest.mark.parametrize("cells", [["24-01-31", "24-02-01"], ["0.5", "40%"], ["1", "2", "3", "x"]])
+def test_a_doubtful_reading_is_put_to_the_user(cells):
+    assert any(finding.question for finding in typed(cells)[1])
 
 
 def test_a_padded_month_is_a_number():

@@ -123,6 +123,8 @@ def test_what_is_left_out_or_guessed_is_reported(saved, form):
         ("1h,24h\n5,3\n1,8\n", {"1h": [5, 1], "24h": [3, 8]}),
         ("By,Ann\nOn,2024-01-31\n\nx,y\n1,2\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
         ("x,y\nkg,m\n1,2\n3,4\n5,6\n", {"x": [1, 3, 5], "y": [2, 4, 6]}),
+        ("x,y\n-,-\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("```\nx\n1\n2\n3\n```\n", {"x": [1, 2, 3]}),
         ("x,y\n\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("k,y\nGood,1\nAverage,2\n", {"k": ["Good", "Average"], "y": [1, 2]}),
         ('k,y\n"a\nb",1\n5" pipe,2\n', {"k": ["a\nb", '5" pipe'], "y": [1, 2]}),

@@ -65,6 +65,12 @@ def test_no_rows_conform_too(table, schema):
     assert_frame_equal(conform(table.frame[:0].astype(str), schema), table.frame[:0], False)
 
 
+def test_typed_and_conformed_frames_can_be_edited(table, schema):
+    for frame in (table.frame, conform(pd.read_csv(io.StringIO(TEXT), dtype=str), schema)):
+        frame.loc[0, ["column_1", "power", "day"]] = [9, 9.5, pd.Timestamp("2020-01-01")]
+        assert frame.power[0] == 9.5
+
+
 def test_a_missing_column_is_named(table, schema):
     with pytest.raises(InputError, match=r"no column 'power'.*Did you mean 'powr'"):
         conform(table.frame.rename(columns={"power": "powr"}), schema)

@@ -92,7 +92,7 @@ def quoted(words: Iterable[object], most: int = 3) -> str:
     """The first few words, for a message."""
     listed = list(words)
     shown = ", ".join(f"'{' '.join(str(word).split())[:40]}'" for word in listed[:most])
-    return shown + (", ..." if len(listed) > most else "")
+    return shown + (", ..." if len(listed) > most > 1 else "")
 
 
 def counted(count: int, noun: str) -> str:

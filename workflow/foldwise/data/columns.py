@@ -79,11 +79,10 @@ def _draft(name: str, column: Column, kind: Kind | None, missing: tuple[str, ...
 
 def _habits(drafts: list[Draft], options: Reading, separator: str) -> _Habits:
     numbers = [draft.numbers for draft in drafts if draft.numbers]
-    order = dates.shared_order(draft.moments for draft in drafts if draft.moments)
     return _Habits(
         mark=options.decimal or numerals.shared_mark(numbers) or ("." if separator == "," else ""),
         may_group_by_points=separator == ";" or any(column.mark == "," for column in numbers),
-        day_first=order if options.day_first is None else options.day_first,
+        day_first=dates.shared_order(draft.moments for draft in drafts if draft.moments),
     )
 
 
@@ -128,6 +127,7 @@ def _note_spelling(draft: Draft, cells: Cells, read: numerals.Numerals, mark: st
             dressed.sum(),
             f"'{draft.name}' is read as numbers: {quoted([cells.text[first]])} is "
             f"{values[first]:.15g}.",
+            question=read.unit == "%" and bool(np.nan_to_num(values[~dressed]).any()),
         )
 
 
@@ -182,7 +182,7 @@ def _numbered_dates(draft: Draft, values: np.ndarray) -> Typed:
 def _dates(
     draft: Draft, cells: Cells, read: dates.Dates, habits: _Habits, options: Reading
 ) -> Typed:
-    order = _order(draft, cells, read, habits, options)
+    order = dates.settle_order(draft.name, cells, read, options.day_first, habits.day_first)
     moments = read.values(order)
     _note_gaps(draft, cells, ~np.isnat(moments), "date")
     if (ordered := read.doubts | read.needs(bool(order))).any():
@@ -193,34 +193,14 @@ def _dates(
             f"'{draft.name}' is read as dates with the {'day' if order else 'month'} first: "
             f"'{cells.words[first]}' is {moments[first].astype('datetime64[D]')}.",
         )
+    if (short := matches(cells.words, dates.SHORT_YEAR) & ~np.isnat(moments)).any():
+        first, last = (day.astype("datetime64[D]") for day in np.sort(moments[short])[[0, -1]])
+        message = f"Years in '{draft.name}' have two digits, and are read as {first} to {last}."
+        suspect = bool(last - first > np.timedelta64(25 * 365, "D"))
+        draft.note("typed", cells.rows(short), f"{message} If wrong, write all four.", suspect)
     if read.zoned:
         _note_zone(draft, len(cells.codes))
     return Field(draft.name, "date", day_first=order), moments[cells.codes]
-
-
-def _order(
-    draft: Draft, cells: Cells, read: dates.Dates, habits: _Habits, options: Reading
-) -> bool | None:
-    if options.day_first is not None:
-        against = read.needs(not options.day_first)
-        if cells.rows(against) > max(1, cells.rows(read.read) / 20):
-            raise InputError(
-                f"column '{draft.name}' holds {cells.examples(against, 1)}, which cannot have the "
-                f"{'day' if options.day_first else 'month'} first. Correct the dates or the key.",
-                "day_first",
-            )
-        return options.day_first
-    if read.needs(True).any() and read.needs(False).any():
-        raise InputError(
-            f"column '{draft.name}' has the day first in {cells.examples(read.needs(True), 1)} and "
-            f"the month first in {cells.examples(read.needs(False), 1)}. Correct the dates, or set "
-            "`day_first` to make the few that disagree gaps.",
-            "day_first",
-        )
-    order = habits.day_first if read.order is None else read.order
-    if order is None and read.doubts.any():
-        raise dates.doubtful_order(draft.name, cells, read)
-    return order
 
 
 def _timestamps(draft: Draft, column: pd.Series) -> Typed:

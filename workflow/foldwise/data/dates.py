@@ -23,6 +23,7 @@ DATE_SHAPE = (
     r"|\d\d\.\d\d\.\d\d|\d{4}[-/]\d\d$|\d\d?/\d{4}$|\d{8}T\d+|\d{4}年\d\d?月\d\d?日)($|[ T,Z+])"
     rf"|^(\pL+,? )?(\d{{1,4}}(st|nd|rd|th)?[-/. ]*)?{_MONTH}[a-z]*[-/., ]*\d\d?"
 )
+SHORT_YEAR = r"^(\d\d?[-/. ](\d\d?|\pL+)[-/. ]|\pL+-)\d\d($|[ T])"
 _PARTS = (
     r"^(?P<day>.*?)(?:(?:,? +(?:at )?|t)(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?|\d{6})"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?P<zone>[+-]\d\d(?::?\d\d)?)?)?$"
@@ -30,6 +31,7 @@ _PARTS = (
 _REWRITES = (
     (r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", ""),
     (r"(\d)(st|nd|rd|th)\b", r"\1"),
+    (rf"^({_MONTH}[a-z]*-\d\d)$", r"1 \1"),  # a spreadsheet's Jan-24 is a month and a year
     (rf"({_MONTH})[a-z]*", r" \1 "),
     (r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3"),
     (r"[-/.,年月日 ]+", " "),
@@ -149,6 +151,32 @@ def shared_order(columns: Iterable[Dates]) -> bool | None:
     """The order that some columns show and none contradicts."""
     orders = {column.order for column in columns} - {None}
     return orders.pop() if len(orders) == 1 else None
+
+
+def settle_order(
+    name: str, cells: Cells, dates: Dates, given: bool | None, elsewhere: bool | None
+) -> bool | None:
+    """Whether the day is first: as the user says, else as this column or the others show."""
+    if given is not None:
+        against = dates.needs(not given)
+        if cells.rows(against) > max(1, cells.rows(dates.read) / 20):
+            raise InputError(
+                f"column '{name}' holds {cells.examples(against, 1)}, which cannot have the "
+                f"{'day' if given else 'month'} first. Correct the dates or the key.",
+                "day_first",
+            )
+        return given
+    if dates.needs(True).any() and dates.needs(False).any():
+        raise InputError(
+            f"column '{name}' has the day first in {cells.examples(dates.needs(True), 1)} and "
+            f"the month first in {cells.examples(dates.needs(False), 1)}. Correct the dates, or "
+            "set `day_first` to make the few that disagree gaps.",
+            "day_first",
+        )
+    order = elsewhere if dates.order is None else dates.order
+    if order is None and dates.doubts.any():
+        raise doubtful_order(name, cells, dates)
+    return order
 
 
 def doubtful_order(name: str, cells: Cells, dates: Dates) -> InputError:

@@ -40,7 +40,8 @@ def to_utf8(data: bytes, encoding: str | None, certain: bool) -> tuple[bytes, li
     findings = (
         [] if used.startswith("utf") or used in named else [Finding("layout", "", 0, message)]
     )
-    return (text.unicode_markup or "").encode(errors="replace"), findings
+    utf8 = text.markup if used == "utf-8" else (text.unicode_markup or "").encode(errors="replace")
+    return utf8, findings
 
 
 def read_delimited(data: bytes, options: Reading) -> Grid:
@@ -52,7 +53,7 @@ def read_delimited(data: bytes, options: Reading) -> Grid:
         lines = lines[:-1] or lines
     separator = options.separator or _find_separator(lines, options.names)
     width = _usual_width(_split(lines, separator))[0]
-    line_count = data.count(b"\n") or data.count(b"\r")
+    line_count = _count(data, "\n") or _count(data, "\r")
     check_shape(line_count, width)
     # Arrow takes neither runs of spaces as one separator, nor a space before a quote.
     if not data or separator == " " or f'{separator} "' in head:
@@ -63,6 +64,12 @@ def read_delimited(data: bytes, options: Reading) -> Grid:
     if len(grid.widths) < line_count:
         _check_quotes(grid, width)
     return grid
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times quicker than bytes.count."""
+    blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
+    return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
 
 
 def _check_is_table(head: str) -> None:
@@ -144,7 +151,7 @@ def _split_quickly(data: bytes, separator: str, width: int) -> Grid:
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),

@@ -78,13 +78,16 @@ class _LastRow:
         text, filled = self.cells[first], count_filled(self.cells)
         usual_width = self.grid.widths[self.above[0]]
         if not is_word(text) or self.grid.table.num_columns == 1:
-            return False
+            return text == "```"
         if any(is_value(self.cells[at]) for at in self.top.value_columns):
             return filled <= 2 < usual_width and text.endswith(":")
         if _NOTE.match(text) and (filled == 1 or (self.top.value_columns and first == 0)):
             return True
         recent = self.above[-5:]
-        set_apart = self.place - recent[0] > len(recent)
+        in_notes = count_filled(self.grid.row(recent[-1])) == 1
+        set_apart = self.place - recent[-1] > 1 or (
+            in_notes and self.place - recent[0] > len(recent)
+        )
         out_of_place = first == 0 and first in self.top.value_columns
         short = self.grid.widths[self.place] < usual_width
         return filled == 1 and bool(set_apart or out_of_place or short)

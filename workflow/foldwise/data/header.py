@@ -115,14 +115,14 @@ class Head:
     def is_units(self, row: Row) -> bool:
         """A row under the header that describes the columns."""
         if self.values(row) or not self.words(row):
-            return any(row) and all(re.fullmatch(r":?[-=]{3,}:?|", cell) for cell in row)
+            return any(row) and all(re.fullmatch(r":?[-=–]+:?|", cell) for cell in row)
         cells = [row[place] for place in self.value_columns if row[place]]
         return all(map(_UNIT.fullmatch, cells)) or len({*filter(is_word, cells)}) > 1
 
 
 def _holds_values(cells: tuple[str, ...]) -> bool:
     values = sum(map(is_value, cells))
-    return values == len(cells) or values > sum(map(is_word, cells))
+    return values == len(cells) or values >= max(1, sum(map(is_word, cells)))
 
 
 def _in_even_order(numbers: list[float], fewest: int) -> bool:
@@ -216,8 +216,8 @@ def _breadth(row: Row) -> int:
 
 
 def _is_detail(row: Row) -> bool:
-    """A comment, or a pair such as 'Source:, survey'."""
-    return bool(re.match(r"# (?!of )", row[0])) or (
+    """A comment, a code fence, or a pair such as 'Source:, survey'."""
+    return bool(re.match(r"# (?!of )|```|sep=", row[0])) or (
         row[0].endswith(":") and not row[-1].endswith(":")
     )
 

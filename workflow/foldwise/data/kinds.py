@@ -50,7 +50,8 @@ def draft_column(name: str, cells: Cells, kind: Kind | None) -> Draft:
     numbers = numerals.read_plain(cells)
     if numbers is None and kind != "number" and cells.could_be(dates.DATE_SHAPE):
         moments = dates.read_dates(cells)
-        if kind == "date" or _is_mostly(draft, cells, moments.read, "date"):
+        seasons = matches(cells.words, r"^\d{4}[-/](1[3-9]|[2-9]\d)$").any()  # such as 2012-13
+        if kind == "date" or (not seasons and _is_mostly(draft, cells, moments.read, "date")):
             draft.moments = moments
             return draft
     if numbers is None and (kind or cells.could_be(r"^\PL{0,2}\pL{0,3}\PL{0,2}\pN")):

@@ -29,7 +29,7 @@ def cut_table(
     rows = grid.rows(0, depth)
     top = find_top(rows, options, expected)
     body = _Body(grid, top, keep)
-    body.drop_top(rows)
+    body.drop_top()
     if top.header is not None:
         body.drop_repeats(rows[top.header])
     body.drop_footer()
@@ -91,13 +91,16 @@ class _Body:
             message = f"Left out {counted(len(places), 'row')} {what}"
             self.note(len(places), f"{message} (row {places[0] + 1}: {first}).{advice}")
 
-    def drop_top(self, rows: list[Row]) -> None:
+    def drop_top(self) -> None:
         header = self.top.header
         if header is None:
             self._drop(np.arange(self.top.data), "above the data")
             return
-        self._drop(np.arange(header), "above the header", " `data.header_row` names the header.")
-        self._drop(np.arange(header + 1, self.top.data), "of units or notes under the header")
+        advice = " If the header is there, set `data.header_row`."
+        self._drop(np.arange(header), "above the header", advice)
+        self._drop(
+            np.arange(header + 1, self.top.data), "of units or notes under the header", advice
+        )
         self.keep[header] = False
 
     def drop_repeats(self, header: Row) -> None:

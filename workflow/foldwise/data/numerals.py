@@ -178,10 +178,12 @@ def marker_values(missing: Iterable[str]) -> list[float]:
 
 def narrowed(values: np.ndarray, cells: Cells | None = None) -> np.ndarray:
     """int64 for whole numbers with no gap. Those too long for a float are read from `cells`."""
-    if not all(np.array_equal(part, np.rint(part)) for part in (values[:16], values)):
+    if not np.array_equal(values[:16], np.rint(values[:16])):
         return values
-    if np.abs(values).max(initial=0) < LARGEST_EXACT:
-        return values.astype(np.int64)
+    if max(-values.min(initial=0), values.max(initial=0)) < LARGEST_EXACT:
+        with suppress(ValueError):
+            return pc.cast(pa.array(values), pa.int64()).to_numpy()
+        return values
     if cells is not None:
         with suppress(ValueError):
             return pc.cast(pc.utf8_trim(cells.text, PADDING), pa.int64()).to_numpy()

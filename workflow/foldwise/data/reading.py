@@ -149,6 +149,7 @@ def _type(written: _Written, options: Reading) -> Table:
         columns[field.name] = values
         findings += found
     schema = Schema(tuple(fields), tuple(options.missing), options.case_sensitive)
+    pa.default_memory_pool().release_unused()  # the text's memory makes room for the frame
     return Table(pd.DataFrame(columns), schema, findings)
 
 
