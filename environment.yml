@@ -20,5 +20,5 @@ dependencies:
   - threadpoolctl>=3.5
   - pip
   - pip:
-      - python-calamine>=0.4
+      - python-calamine>=0.12
       - snakemake[reports]>=9.27

@@ -94,7 +94,7 @@ def all_results(wildcards):
     for name, study in STUDIES.items():
         wanted = [rules.split, rules.audit, rules.cross_validate]
         wanted += [rules.explain, rules.figures, rules.report]
-        files += [expand(path, study=name) for one in wanted for path in one.output]
+        files += expand([path for one in wanted for path in one.output], study=name)
         files += expand(MODEL_FILES.values(), study=name, model=study.models)
         files += expand(rules.predict.output, study=name, stem=plan.studies[name].files_to_predict)
     return files
