@@ -63,6 +63,16 @@ def test_new_rows_meet_the_same_thresholds(columns, leaf):
     np.testing.assert_allclose(found, plain_tree(params, train, y[:2000], query), atol=1e-12)
 
 
+@pytest.mark.parametrize("features", [1, 4])
+def test_a_tall_table_is_sorted_rightly(features):
+    """Copies of one column give the same tree whether orders are kept or made at each node."""
+    x, y = mixed_table(20_000)
+    x = np.repeat(x[:, :1], 8, axis=1)
+    found = sweep([TREE | {"max_features": features, "min_samples_leaf": 9}], x, y, x, 0)[0]
+    expected = plain_tree({"min_samples_leaf": 9}, x[:, :1], y, x[:, :1])
+    np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
 def test_a_row_on_the_threshold_goes_left():
     x, query = np.float32([[0], [1]]), np.float32([[0.5], [0.5000001]])
     assert sweep([TREE], x, np.array([3.0, 7.0]), query, 0).tolist() == [[3, 7]]
@@ -135,6 +145,15 @@ def test_an_outlier_costs_the_other_rows_no_precision():
     x[0, 0], y[0] = 100, 1e15
     found = sweep([TREE | {"max_depth": 5}], x, y, x[1:], 0)[0]
     np.testing.assert_allclose(found, plain_tree({"max_depth": 4}, x[1:], y[1:], x[1:]), atol=1e-12)
+
+
+def test_a_distant_group_of_rows_is_cut_as_if_alone():
+    x, y = mixed_table(3000)
+    y = (y + 1e13) - 1e13
+    x[:, 7] = np.arange(3000) < 1000
+    found = sweep([TREE | {"max_depth": 4}], x, y + 1e13 * (x[:, 7] > 0), x[:1000], 0)[0]
+    expected = plain_tree({"max_depth": 3}, x[:1000], y[:1000], x[:1000])
+    np.testing.assert_allclose(found - 1e13, expected, atol=0.005)
 
 
 def test_a_constant_target_is_predicted_exactly():
@@ -222,3 +241,10 @@ def test_any_memory_layout_and_empty_requests():
 )
 def test_covers(params, covered):
     assert covers(params) is covered
+
+
+def test_data_that_is_not_finite_is_refused():
+    x, y = mixed_table(60)
+    x[5, 0] = np.nan
+    with pytest.raises(ValueError, match="finite"):
+        sweep([{}], x, y, x, 0)

@@ -9,15 +9,16 @@ from typing import Any
 
 import numba
 from llvmlite import binding
-from numba.extending import register_jitable
+from numba import extending
 
 # The kernel allocates nothing, so it needs no reference counts. No fast-math: the ways to search
 # a node must agree to the last bit.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-kernel: Callable[[Callable[..., Any]], Callable[..., Any]] = register_jitable(
-    forceinline=True, **_OPTIONS
-)
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+kernel: Decorator = extending.register_jitable(forceinline=True, **_OPTIONS)
+intrinsic: Decorator = extending.intrinsic
 
 _lock = threading.Lock()
 _ready: dict[Callable[..., None], Callable[..., None]] = {}

@@ -83,7 +83,7 @@ def _search(
     asked = advance(scratch.asked, node.layer * table.queries + node.first_query)
     while ending:
         for i in range(node.queries):
-            sums[asked[i] * batch.candidates + lowest_bit(ending)] += moments.mean
+            sums[asked[i] * batch.candidates + lowest_bit(ending)] += moments.origin + moments.shift
         ending &= ending - 1
     return count
 

@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
+from foldwise.search.forest.compiling import intrinsic
 from foldwise.search.forest.layout import LANES
 
 Lanes: TypeAlias = Any

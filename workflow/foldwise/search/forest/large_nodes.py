@@ -15,15 +15,7 @@ from foldwise.search.forest.layout import (
     Scratch,
     Table,
 )
-from foldwise.search.forest.nodes import (
-    Cut,
-    Node,
-    cut_between,
-    key_of,
-    members_of,
-    no_cut,
-    turn_in,
-)
+from foldwise.search.forest.nodes import Cut, Node, cut_between, key_of, members_of, no_cut, turn_in
 from foldwise.search.forest.orders import order_of, row_in, value_in
 
 

@@ -18,7 +18,7 @@ LANES = 8
 SIZE_BITS = 6
 # Candidates that grow together are the bits of one signed word.
 MOST_CANDIDATES = 63
-TWO_VALUED = -1
+TWO_VALUED = -1  # the slot of a column with one or two values
 
 
 class Table(NamedTuple):
@@ -70,18 +70,25 @@ class Scratch(NamedTuple):
     members: Pointer
     asked: Pointer
     orders: Pointer
+    # By row.
     weight: Pointer
     packed: Pointer
     goes_right: Pointer
+    # By place within the node that is being searched.
     running: Pointer
     best: Pointer
     node_order: Pointer
-    bitmap: Pointer
-    bitmap_index: Pointer
-    tally: Pointer
     block: Pointer
+    # A bit for each place in a column's order, to sort with.
+    new_marks: Pointer
+    marked_words: Pointer
+    marks: Pointer
+    marks_before: Pointer
+    # By column.
+    tally: Pointer
     shuffled: Pointer
     swapped: Pointer
+    # The stack of tasks, in place of recursion.
     pending: Pointer
 
 
@@ -135,6 +142,7 @@ def _flip_negatives(entries: np.ndarray) -> np.ndarray:
 
 def prepare_batch(table: Table, limits: list[Limits], seed: int, draws: int) -> Batch:
     features, leaf, split, depth, trees = np.array(limits, np.int64).T.copy()
+    # The choices below are measured break-even points.
     drawn_share = features.max() / table.columns
     keeps_orders = drawn_share > 1 / 6
     drawn_cells = drawn_share * (table.columns - table.sorted_columns) * table.rows
@@ -149,7 +157,7 @@ def prepare_batch(table: Table, limits: list[Limits], seed: int, draws: int) -> 
         draws=draws,
         kept_orders=table.sorted_columns if keeps_orders else 0,
         tallies=bool(len(table.rare_columns) < drawn_cells),
-        small=16 if keeps_orders else 40,
+        small=10 if keeps_orders else 40,
     )
 
 
@@ -158,7 +166,8 @@ def prepare_scratch(table: Table, batch: Batch) -> Scratch:
     # A fork takes a new layer only with at most half of its node's candidates.
     layers = 1 + batch.candidates.bit_length()
     padded = capacity + 2 * LANES
-    task_words = 16
+    words = table.rows // 64 + 1
+    task_words = 16  # room for one nodes.Task
     return Scratch(
         capacity=capacity,
         members=np.empty(layers * capacity, np.uint32),
@@ -170,8 +179,10 @@ def prepare_scratch(table: Table, batch: Batch) -> Scratch:
         running=np.zeros(padded, np.int64),
         best=np.zeros(padded, np.int64),
         node_order=np.zeros(padded, np.int64),
-        bitmap=np.zeros(table.rows // 64 + 1, np.int64),
-        bitmap_index=np.zeros(table.rows // 64**2 + 1, np.int64),
+        new_marks=np.zeros(words, np.int64),
+        marked_words=np.zeros(words // 64 + 1, np.int64),
+        marks=np.empty(words, np.int64),
+        marks_before=np.empty(words, np.int64),
         tally=np.empty(2 * table.columns, np.int64),
         block=np.zeros(LANES << SIZE_BITS, np.float32),
         shuffled=np.arange(table.columns + LANES, dtype=np.uint32) % table.columns,

@@ -6,7 +6,8 @@ A pointer is indexed with no test for a negative index, and costs one register t
 from typing import Any
 
 from numba import types
-from numba.extending import intrinsic
+
+from foldwise.search.forest.compiling import intrinsic
 
 
 def _pointer_type(kind: Any) -> Any:

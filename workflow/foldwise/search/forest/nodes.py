@@ -45,8 +45,11 @@ class Task(NamedTuple):
 
 
 class Moments(NamedTuple):
+    """The mean is `origin + shift`. Kept apart, they lose no digit to a large offset."""
+
     weight: int
-    mean: float
+    origin: float
+    shift: float
     squares: float  # the weighted sum of squared deviations
 
 
@@ -79,7 +82,7 @@ def moments_of(table: Table, scratch: Scratch, node: Node) -> Moments:
         total += weighted
         squares += weighted * offset
     shift = total / weight
-    return Moments(weight, origin + shift, squares - total * shift)
+    return Moments(weight, origin, shift, squares - total * shift)
 
 
 @kernel
@@ -92,10 +95,12 @@ def pack_rows(table: Table, scratch: Scratch, node: Node, moments: Moments) -> N
     members = members_of(scratch, node)
     weight_bits = bit_length(moments.weight)
     scale = (1 << 62 - weight_bits) / sqrt(moments.squares * moments.weight)
-    total = 0
+    # Rounding the running sum, not each row, keeps the errors from adding up.
+    unrounded, total = 0.0, 0
     for i in range(node.size):
         row = members[i]
-        deviation = int((table.y[row] - moments.mean) * scale) * scratch.weight[row]
+        unrounded += (table.y[row] - moments.origin - moments.shift) * scale * scratch.weight[row]
+        deviation = int(unrounded) - total
         scratch.packed[row] = deviation << weight_bits | scratch.weight[row]
         total += deviation
     # With a total of exactly zero, either side of a cut gives the same gain.

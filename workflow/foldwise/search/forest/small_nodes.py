@@ -21,15 +21,7 @@ from foldwise.search.forest.lanes import (
 )
 from foldwise.search.forest.layout import LANES, LEAST_GAP, SIZE_BITS, Scratch, Table
 from foldwise.search.forest.machine import advance
-from foldwise.search.forest.nodes import (
-    Cut,
-    Node,
-    cut_between,
-    key_of,
-    members_of,
-    no_cut,
-    turn_in,
-)
+from foldwise.search.forest.nodes import Cut, Node, cut_between, key_of, members_of, no_cut, turn_in
 
 _SIZE_MASK = (1 << SIZE_BITS) - 1
 _INFINITY = np.float32(np.inf)

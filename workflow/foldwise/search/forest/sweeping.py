@@ -32,11 +32,14 @@ def sweep(
 ) -> np.ndarray:
     """Each candidate's predictions for `x_query`, a row per candidate.
 
-    Every candidate must pass `covers`, and the data must be finite.
+    Every candidate must pass `covers`. The result is the same for any number of `threads`.
     """
     y = np.asarray(y_train, np.float64)
     if y.shape != x_train.shape[:1] or x_query.shape[1:] != x_train.shape[1:]:
         raise ValueError(f"Shapes do not match: {x_train.shape}, {y.shape}, {x_query.shape}.")
+    if not (x_train.size and np.isfinite(x_train).all() and np.isfinite(y).all()):
+        # The kernel checks no index, and a NaN would send rows outside their node.
+        raise ValueError("The training data must be finite, and not empty.")
     # A power of two loses no digit, and keeps the squares of any target in range.
     centre = np.quantile(y, 0.5, method="lower")
     exponent = np.frexp(np.abs(y - centre).max())[1]
