@@ -80,10 +80,8 @@ class Scratch(NamedTuple):
     node_order: Pointer
     block: Pointer
     # A bit for each place in a column's order, to sort with.
-    new_marks: Pointer
-    marked_words: Pointer
-    marks: Pointer
-    marks_before: Pointer
+    bitmap: Pointer
+    bitmap_index: Pointer
     # By column.
     tally: Pointer
     shuffled: Pointer
@@ -179,10 +177,8 @@ def prepare_scratch(table: Table, batch: Batch) -> Scratch:
         running=np.zeros(padded, np.int64),
         best=np.zeros(padded, np.int64),
         node_order=np.zeros(padded, np.int64),
-        new_marks=np.zeros(words, np.int64),
-        marked_words=np.zeros(words // 64 + 1, np.int64),
-        marks=np.empty(words, np.int64),
-        marks_before=np.empty(words, np.int64),
+        bitmap=np.zeros(words, np.int64),
+        bitmap_index=np.zeros(words // 64 + 1, np.int64),
         tally=np.empty(2 * table.columns, np.int64),
         block=np.zeros(LANES << SIZE_BITS, np.float32),
         shuffled=np.arange(table.columns + LANES, dtype=np.uint32) % table.columns,

@@ -5,7 +5,7 @@ from typing import Any
 from foldwise.search.forest.compiling import kernel
 from foldwise.search.forest.lanes import float32_from_bits, to_int32
 from foldwise.search.forest.layout import Batch, Pointer, Scratch, Table
-from foldwise.search.forest.machine import advance, bit_count, either, lowest_bit
+from foldwise.search.forest.machine import advance, either, lowest_bit
 from foldwise.search.forest.nodes import Cut, Node, members_of
 
 
@@ -26,33 +26,25 @@ def kept_order(batch: Batch, scratch: Scratch, layer: int, slot: int, start: int
 
 @kernel
 def sort_rows(table: Table, scratch: Scratch, node: Node, slot: int, order: Pointer) -> None:
-    """Sort with no comparison: mark the rows' places in the fold's order, and count the marks."""
+    """Sort with no comparison: mark the rows' places in the fold's order, and read them back."""
     members = members_of(scratch, node)
     position = advance(table.position, slot * table.rows)
     entries = advance(table.entries, slot * table.rows)
     for i in range(node.size):
         place = position[members[i]]
-        scratch.new_marks[place >> 6] |= 1 << (place & 63)
-        scratch.marked_words[place >> 12] |= 1 << (place >> 6 & 63)
-    _count_marks(table, scratch)
-    for i in range(node.size):
-        place = position[members[i]]
-        earlier = scratch.marks[place >> 6] & ~(-1 << (place & 63))
-        order[scratch.marks_before[place >> 6] + bit_count(earlier)] = entries[place]
-
-
-@kernel
-def _count_marks(table: Table, scratch: Scratch) -> None:
-    """Take over the new marks, visiting only the words that hold any."""
-    total = 0
+        scratch.bitmap[place >> 6] |= 1 << (place & 63)
+        scratch.bitmap_index[place >> 12] |= 1 << (place >> 6 & 63)
+    size = 0
     for group in range((table.rows >> 12) + 1):
-        words, scratch.marked_words[group] = scratch.marked_words[group], 0
+        words, scratch.bitmap_index[group] = scratch.bitmap_index[group], 0
         while words:
             word = group << 6 | lowest_bit(words)
-            scratch.marks[word], scratch.new_marks[word] = scratch.new_marks[word], 0
-            scratch.marks_before[word] = total
-            total += bit_count(scratch.marks[word])
             words &= words - 1
+            marks, scratch.bitmap[word] = scratch.bitmap[word], 0
+            while marks:
+                order[size] = entries[word << 6 | lowest_bit(marks)]
+                marks &= marks - 1
+                size += 1
 
 
 @kernel
