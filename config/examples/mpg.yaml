@@ -9,4 +9,5 @@ studies:
     features: {use: [horsepower]}
     split: {test_size: 0.1, seed: 42}
     models:
-      ols: {degree: [1, 2, 3]}
+      ols: {degree: 3}
+      any_degree: {family: ols, degree: {from: 1, to: 8}}

@@ -1,37 +1,124 @@
-"""Gradient-boosted trees, by LightGBM. The number of rounds is searched like any parameter."""
+"""Gradient-boosted trees, by LightGBM.
 
+The number of rounds is searched like any other parameter, on the folds. Nothing stops early, so
+no fit ever sees the rows that it is scored on.
+"""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import replace
+from itertools import combinations
 from typing import Any, ClassVar
 
 import numpy as np
 from lightgbm import LGBMRegressor
-from lightgbm.basic import LightGBMError
+from lightgbm.basic import LightGBMError, _ConfigAliases
 
+from foldwise.families.bases.trees import Trees
 from foldwise.features.encoder import Encoding
+from foldwise.features.preparation import Preparation
+from foldwise.search import boosted_mix
+from foldwise.search.boosted_mix import STAGE, STYLES, BoostedMix, Member
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params, Problem
+from foldwise.search.search import params_text
+from foldwise.study.settings import Model
 
-FIXED = {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True}
+ROUND_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+INDICATORS_FROM_ROWS = 5000
+REMEMBERED_FITS = 10
 
 
-class Boosting(Family):
-    encoding = Encoding(max_indicators=12, calendar_as_numbers=True)
-    for_trees = True
+class Boosting(Trees):
+    encoding = replace(Trees.encoding, max_indicators=2, max_ranked=32)
     fit_errors = (*Family.fit_errors, LightGBMError)
     complexity: ClassVar = {"n_estimators": 1, "num_leaves": 1, "max_depth": 1, "learning_rate": 1}
 
+    def __init__(self, settings: Model) -> None:
+        super().__init__(settings)
+        self._searched: dict[bytes, tuple[np.ndarray, dict[str, Member]]] = {}
+
     def estimator(self, params: Params, seed: int) -> Any:
-        return LGBMRegressor(**{"random_state": seed} | FIXED | own_params(params))
+        if "styles" in params:
+            return BoostedMix(**params, random_state=seed)
+        return LGBMRegressor(**{"random_state": seed} | boosted_mix.REPEATABLE | own_params(params))
+
+    def parameter_names(self) -> list[str]:
+        aliases = _ConfigAliases._get_all_param_aliases()
+        return [*super().parameter_names(), *(name for names in aliases.values() for name in names)]
+
+    def validate(self, params: Params, problem: Problem) -> None:
+        if type(rounds := params.get("n_estimators", 1)) is not int or rounds < 1:
+            raise ValueError(f"n_estimators must be a whole number from 1 up, not {rounds!r}.")
+        if any("early_stopping" in name or name == "n_iter_no_change" for name in params):
+            raise ValueError("nothing stops early. List several n_estimators: they share one fit.")
+        x = np.arange(40.0)[:, None].repeat(problem.width(self.encoding), axis=1)
+        try:  # LightGBM checks its parameters only as it fits
+            self.estimator(params | {"n_estimators": 1}, 0).fit(x, x[:, 0] / 40 + 0.01)
+        except LightGBMError as error:
+            raise ValueError(f"LightGBM refuses these values. {error}".split(" at /")[0]) from None
 
     def default_search(self, problem: Problem) -> list[Params]:
-        return [{"n_estimators": n, "num_leaves": 8, "learning_rate": 0.05} for n in (50, 100, 200)]
+        rows = problem.rows
+        columns = min(problem.width(self._encoding(rows)), boosted_mix.MAX_COLUMNS)
+        cost_per_round = columns * (rows + 600 * boosted_mix.leaves_for(rows)) + 20 * rows
+        budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
+        rounds = np.clip(budget / cost_per_round, 100, most)
+        sized = {"sized_for_rows": rows, "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2)}
+        return [
+            {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
+            for count in (1, 2, 3)
+            for styles in combinations(STYLES, count)
+            for stages in sorted({max(round(share * rounds / STAGE), 1) for share in ROUND_SHARES})
+        ]
+
+    def _encoding(self, rows: int) -> Encoding:
+        """On a large table, indicators beside the ranks let a tree single out one level."""
+        return replace(self.encoding, max_indicators=12 if rows >= INDICATORS_FROM_ROWS else 2)
+
+    def preparation(self, params: Params) -> Preparation:
+        encoding = self._encoding(params.get("sized_for_rows", 0))
+        return replace(super().preparation(params), encoding=encoding)
 
     def is_fast(self, params: Params) -> bool:
-        return True
+        # With dropout, or rounds given under another name, a shorter fit is no prefix of a longer.
+        others = _ConfigAliases.get("boosting", "num_iterations") - {"n_estimators"}
+        return not params.keys() & others
 
     def sweep(
         self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
     ) -> np.ndarray:
-        return np.array([self.estimator(p, seed).fit(x, y).predict(query) for p in candidates])
+        if "styles" in candidates[0]:
+            return self._sweep_mixes(candidates, x, y, query, seed)
+        rounds = [self.estimator(params, seed).n_estimators for params in candidates]
+        alike = defaultdict(list)
+        for position, params in enumerate(candidates):
+            alike[params_text(params | {"n_estimators": None})].append(position)
+        predictions = np.empty((len(candidates), len(query)))
+        for positions in alike.values():
+            longest = candidates[max(positions, key=rounds.__getitem__)]
+            booster = self.estimator(longest, seed).fit(x, y).booster_
+            for position in positions:
+                predictions[position] = booster.predict(query, 0, rounds[position], num_threads=1)
+        return predictions
+
+    def _sweep_mixes(
+        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+    ) -> np.ndarray:
+        rounds = {params["n_estimators"] for params in candidates}
+        styles = {style for params in candidates for style in params["styles"].split("+")}
+        longest = self.estimator(candidates[0] | {"n_estimators": max(rounds)}, seed)
+        # The last point of a learning curve asks again for the fits of the search.
+        key = hashlib.sha256(x.tobytes("A") + y.tobytes()).digest()
+        columns, fits = self._searched.get(key) or (boosted_mix.useful_columns(x, y, seed), {})
+        for style in styles:
+            if style not in fits or fits[style].rounds < max(rounds):
+                fits = fits | {style: longest.member(style, x[:, columns], y)}
+        if len(self._searched) < REMEMBERED_FITS:
+            self._searched[key] = columns, fits
+        staged = {style: fits[style].staged(query[:, columns], rounds) for style in styles}
+        mixes = ((params["styles"].split("+"), params["n_estimators"]) for params in candidates)
+        return np.array([np.mean([staged[one][at] for one in mix], axis=0) for mix, at in mixes])
 
 
 FAMILY = Boosting

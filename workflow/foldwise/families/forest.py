@@ -1,10 +1,11 @@
 """A random forest."""
 
+from dataclasses import replace
 from typing import Any
 
 from sklearn.ensemble import RandomForestRegressor
 
-from foldwise.families.bases.trees import Trees
+from foldwise.families.bases.trees import SweptTrees
 from foldwise.search.family import own_params
 from foldwise.search.problem import Params, Problem
 
@@ -12,7 +13,9 @@ MAX_ROWS_PER_TREE = 20_000
 WIDE = 100
 
 
-class Forest(Trees):
+class Forest(SweptTrees):
+    encoding = replace(SweptTrees.encoding, max_indicators=2, max_ranked=32)
+
     def estimator(self, params: Params, seed: int) -> Any:
         return RandomForestRegressor(**{"random_state": seed} | own_params(params))
 

@@ -6,14 +6,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeRegressor
 
-from foldwise.families.bases.trees import Trees
+from foldwise.families.bases.trees import SweptTrees
 from foldwise.search.family import Tables, own_params
 from foldwise.search.problem import Params, Problem
 
 DRAWN_LEVELS = 3
 
 
-class Tree(Trees):
+class Tree(SweptTrees):
     as_forest: ClassVar = {"n_estimators": 1, "bootstrap": False}
 
     def estimator(self, params: Params, seed: int) -> Any:

@@ -8,18 +8,21 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
-from foldwise.features.layout import Slot
+from foldwise.features.layout import UNSEEN, Slot
 
 
 @dataclass(frozen=True)
 class Encoding:
     """How a family wants its categories.
 
-    Up to `max_indicators` levels become 0/1 columns; more become the target's mean, cross-fitted.
-    With `reference_level`, the first level has no column. The second of two never needs one.
+    Up to `max_indicators` levels become 0/1 columns, but for the first if there are only two or
+    with `reference_level`. Up to `max_ranked` levels also get one column that lines them up by
+    their mean target, the order in which a tree would split them. A category with too many
+    levels for either becomes the target's mean, cross-fitted.
     """
 
     max_indicators: int
+    max_ranked: int = 0
     reference_level: bool = False
     calendar_as_numbers: bool = False
 
@@ -43,7 +46,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         kinds = ("number", "calendar") if self.encoding.calendar_as_numbers else ("number",)
         is_number = np.array([slot.kind in kinds for slot in self.slots], dtype=bool)
         self._learn_numbers(x, np.flatnonzero(is_number))
-        self._learn_levels(x, np.flatnonzero(~is_number))
+        self._learn_levels(x, y, np.flatnonzero(~is_number))
         means = np.empty((len(x), 0))
         if self.averaged_:
             folds = KFold(min(5, len(x)), shuffle=True, random_state=self.seed)
@@ -60,6 +63,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         names += [f"{self.slots[slot].name}=(missing)" for slot in self.gappy_]
         for slot, levels in self.levels_.items():
             names += [f"{self.slots[slot].name}={self.slots[slot].labels[at]}" for at in levels]
+        names += [f"rank({self.slots[slot].name})" for slot in self.ranks_]
         names += [f"mean_target({self.slots[slot].name})" for slot in self.averaged_]
         return np.array(names or ["(none)"], dtype=object)
 
@@ -68,7 +72,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         """For each output column, the slot that it is a 0/1 indicator of."""
         indicators = [slot for slot, levels in self.levels_.items() for _ in levels]
         owners = [*[None] * len(self.numbers_), *self.gappy_.tolist(), *indicators]
-        return [*owners, *[None] * len(self.averaged_)] or [None]
+        return [*owners, *[None] * (len(self.ranks_) + len(self.averaged_))] or [None]
 
     def _learn_numbers(self, x: np.ndarray, slots: np.ndarray) -> None:
         ordered = np.sort(x.T[slots], axis=1)  # gaps sort last
@@ -82,32 +86,52 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.medians_ = ((at((present - 1) // 2) + at(present // 2)) / 2)[varies]
         self.gappy_ = slots[(present > 0) & (present < len(x))]
 
-    def _learn_levels(self, x: np.ndarray, slots: np.ndarray) -> None:
+    def _learn_levels(self, x: np.ndarray, y: np.ndarray, slots: np.ndarray) -> None:
         self.levels_: dict[int, np.ndarray] = {}
+        # Shares and ranks are looked up by code; their last entry serves a code that has no label.
         self.shares_: dict[int, np.ndarray] = {}
+        self.ranks_: dict[int, np.ndarray] = {}
         self.averaged_: list[int] = []
         for slot in slots.tolist():
-            codes = x[:, slot]
-            counts = np.bincount(codes[codes >= 0].astype(int), minlength=1)
+            known = x[:, slot] >= 0
+            codes = x[known, slot].astype(int)
+            counts = np.bincount(codes, minlength=len(self.slots[slot].labels) + 1)
             seen = np.flatnonzero(counts)
-            if len(seen) > max(self.encoding.max_indicators, 2):
+            if len(seen) > max(self.encoding.max_indicators, self.encoding.max_ranked):
                 self.averaged_.append(slot)
-            elif len(seen) > 1:
+            if 1 < len(seen) <= self.encoding.max_indicators:
                 self.levels_[slot] = seen[int(self.encoding.reference_level or len(seen) == 2) :]
-                self.shares_[slot] = np.zeros(len(self.slots[slot].labels) + 1)
-                self.shares_[slot][: len(counts)] = counts / counts.sum()
+                self.shares_[slot] = counts / counts.sum()
+            if 2 < len(seen) <= self.encoding.max_ranked:
+                self.ranks_[slot] = _ranks(np.bincount(codes, y[known], len(counts)), counts)
 
     def _assemble(self, x: np.ndarray, means: np.ndarray) -> np.ndarray:
         numbers = x.T[self.numbers_]
         np.copyto(numbers, self.medians_[:, None], where=np.isnan(numbers))
         indicators = [self._indicators(x[:, slot], slot) for slot in self.levels_]
-        others = [np.isnan(x.T[self.gappy_]), *indicators, means.T]
+        ranks = [ranks[None, _codes(x[:, slot])] for slot, ranks in self.ranks_.items()]
+        others = [np.isnan(x.T[self.gappy_]), *indicators, *ranks, means.T]
         encoded = np.concatenate([numbers, *others]) if any(map(len, others)) else numbers
         return encoded.T if len(encoded) else np.zeros((len(x), 1))
 
     def _indicators(self, codes: np.ndarray, slot: int) -> np.ndarray:
         levels, shares = self.levels_[slot], self.shares_[slot]
         indicators = (codes == levels[:, None]).astype(float)
-        unseen = shares[np.fmax(codes, -1).astype(int)] == 0  # the last share is that of no label
+        unseen = shares[_codes(codes)] == 0
         indicators[:, unseen] = shares[levels, None]
         return indicators
+
+
+def _codes(column: np.ndarray) -> np.ndarray:
+    return np.fmax(column, UNSEEN).astype(int)
+
+
+def _ranks(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Each level's place by its mean target. A level with no rows goes where the overall mean is."""
+    overall = sums.sum() / counts.sum()
+    means = np.divide(sums, counts, out=np.full(len(sums), overall), where=counts > 0)
+    seen = np.flatnonzero(counts)
+    order = seen[np.argsort(means[seen], kind="stable")]
+    ranks = np.full(len(sums), np.searchsorted(means[order], overall) - 0.5)
+    ranks[order] = np.arange(len(order))
+    return ranks

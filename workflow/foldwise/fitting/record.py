@@ -10,7 +10,7 @@ import numpy as np
 from foldwise.study.files import read_json, replacing, write_json
 from foldwise.study.versions import library_versions
 
-_array = partial(field, default_factory=lambda: np.zeros(0))
+_empty = partial(np.zeros, 0)
 
 
 @dataclass
@@ -33,16 +33,18 @@ class Record:
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)
 
-    cv_rmse: np.ndarray = _array()
-    cv_se: np.ndarray = _array()
-    fold_rmse: np.ndarray = _array()  # candidates x folds
-    block_errors: np.ndarray = _array()  # candidates x blocks: sums of squared errors
-    block_rows: np.ndarray = _array()
-    out_of_fold: np.ndarray = _array()  # repeats x training rows
-    on_train: np.ndarray = _array()
-    on_test: np.ndarray = _array()
-    curve_errors: np.ndarray = _array()  # see `curves.Curve`
-    curve_sizes: np.ndarray = _array()
+    cv_rmse: np.ndarray = field(default_factory=_empty)
+    cv_se: np.ndarray = field(default_factory=_empty)
+    fold_rmse: np.ndarray = field(default_factory=_empty)  # candidates x folds
+    block_errors: np.ndarray = field(
+        default_factory=_empty
+    )  # candidates x blocks: sums of squared errors
+    block_rows: np.ndarray = field(default_factory=_empty)
+    out_of_fold: np.ndarray = field(default_factory=_empty)  # repeats x training rows
+    on_train: np.ndarray = field(default_factory=_empty)
+    on_test: np.ndarray = field(default_factory=_empty)
+    curve_errors: np.ndarray = field(default_factory=_empty)  # see `curves.Curve`
+    curve_sizes: np.ndarray = field(default_factory=_empty)
 
     def save(self, folder: Path) -> None:
         content = {one.name: getattr(self, one.name) for one in fields(self)}
