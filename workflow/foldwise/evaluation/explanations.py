@@ -1,6 +1,7 @@
 """What the winner relies on, and where it is most wrong."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,7 @@ DEPENDENCE_COLUMNS, DEPENDENCE_VALUES, DEPENDENCE_ROWS = 4, 15, 100
 
 
 def explain(winner: Record, split: Split, predict: Predict) -> dict[str, pd.DataFrame]:
-    held_out = split.test if len(split.test) >= MIN_TEST_ROWS else split.train
-    importance = _importance(held_out, winner.sources, split, predict)
+    importance = _importance(_shuffled_set(split), winner.sources, split, predict)
     leading = importance["column"].tolist()[:DEPENDENCE_COLUMNS]
     errors = _residuals(winner, split)
     worst = errors.loc[errors["residual"].abs().nlargest(WORST_ROWS).index]
@@ -44,6 +44,26 @@ def explain(winner: Record, split: Split, predict: Predict) -> dict[str, pd.Data
     }
 
 
+def rows_explained(winner: Record, split: Split) -> dict[str, Any]:
+    """What importance and partial dependence are measured on, for the report to say."""
+    rows, sources = _shuffled_set(split), len(winner.sources)
+    return {
+        "importance_set": "test" if rows is split.test else "training",
+        "importance_rows": min(len(rows), _predictions_per_column(max(sources, 1))),
+        "source_columns": sources,
+        "dependence_rows": min(len(split.train), DEPENDENCE_ROWS),
+    }
+
+
+def _shuffled_set(split: Split) -> pd.DataFrame:
+    return split.test if len(split.test) >= MIN_TEST_ROWS else split.train
+
+
+def _predictions_per_column(sources: int) -> int:
+    in_all = min(SHUFFLED_PREDICTIONS, SHUFFLED_CELLS // sources)
+    return max(in_all // min(sources, MAX_SHUFFLED_COLUMNS), 50)
+
+
 def _residuals(winner: Record, split: Split) -> pd.DataFrame:
     actual, predicted = split.train_target, winner.out_of_fold[0]
     table = {"row": split.train.index, "actual": actual, "predicted": predicted}
@@ -52,8 +72,14 @@ def _residuals(winner: Record, split: Split) -> pd.DataFrame:
 
 
 def _spelled_out(rows: pd.DataFrame) -> list[str]:
-    cells = [f"{name} = " + as_labels(values).fillna("(missing)") for name, values in rows.items()]
+    cells = [f"{name} = " + _brief(values).fillna("(missing)") for name, values in rows.items()]
     return ["; ".join(row) for row in zip(*cells, strict=True)] or [""] * len(rows)
+
+
+def _brief(values: pd.Series) -> pd.Series:
+    if values.dtype.kind == "f":
+        values = values.map("{:.5g}".format).astype(float).mask(values.abs() >= 1e5, values.round())
+    return as_labels(values)
 
 
 def _importance(
@@ -66,7 +92,7 @@ def _importance(
     if len(sources) > MAX_SHUFFLED_COLUMNS:
         sample = shown_rows(split.train, PLOTTED_ROWS)
         columns = list(strongest(sample[sources], sample[split.roles.target], MAX_SHUFFLED_COLUMNS))
-    each = max(min(SHUFFLED_PREDICTIONS, SHUFFLED_CELLS // len(sources)) // len(columns), 50)
+    each = _predictions_per_column(len(sources))
     rows = shown_rows(rows, each)
     target, rows = rows[split.roles.target].to_numpy(float), rows[sources]
     repeats = min(each // len(rows), 20)

@@ -12,6 +12,7 @@ from foldwise.data.partition import MAX_BLOCKS_IN_TIME
 from foldwise.data.split import Split
 from foldwise.evaluation.bootstrap import corrected_for_selection, with_interval
 from foldwise.evaluation.conformal import LEVEL, Band
+from foldwise.evaluation.explanations import rows_explained
 from foldwise.evaluation.standings import Standings, score_of, simplest_within
 from foldwise.fitting.record import Record
 from foldwise.study.catalog import FAMILIES
@@ -41,6 +42,7 @@ def summarise(standings: Standings, study: Study) -> dict[str, Any]:
         "prediction_interval": {"level": LEVEL} | asdict(band),
         "candidates": len(errors),
         "design": _design(split),
+        "explained": rows_explained(winner, split),
         "models": {record.name: _as_run(record) for record in standings.records},
     }
     if len(split.test):

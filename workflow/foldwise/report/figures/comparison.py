@@ -1,0 +1,147 @@
+"""The models side by side: their scores, their gaps to the winner, and each fold."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from foldwise.report.figures.canvas import (
+    INK,
+    LEGEND,
+    MUTED,
+    SHADE,
+    WIDTH,
+    Look,
+    as_rows,
+    brief,
+    dots,
+    legend,
+    place,
+    rows_of,
+)
+from foldwise.report.limits import padded, up_to
+from foldwise.report.results import Results
+from foldwise.report.wording import setting
+
+TIE_MARGIN = 0.1
+GAP_WIDTH, VERDICT_WIDTH = 2.3, 0.75
+OTHER_DEGREES = 3
+MOST_DOTS = 400
+TEST: Look = {"ls": "", "marker": "D", "mfc": "white", "mew": 1.1, "ms": 4.5}
+SCORE: Look = {"ls": "", "marker": "|", "ms": 13, "mew": 1.6, "color": INK}
+
+
+def ceiling_of(results: Results) -> float:
+    """An error well above that of predicting the mean says no more by being drawn to scale."""
+    return 1.6 * float(results.fitted.at["mean", "cv_rmse"])
+
+
+def leaderboard(results: Results) -> Figure:
+    board = results.fitted
+    right = GAP_WIDTH + VERDICT_WIDTH + 0.45
+    figure, scores = rows_of(list(board.index), right=right, top=LEGEND + 0.1)
+    gaps = place(figure, WIDTH - GAP_WIDTH - VERDICT_WIDTH, 0.5, GAP_WIDTH, scores.height)
+    as_rows(gaps.axes, len(board))
+    _scores(scores.axes, results)
+    _gaps(gaps.axes, results)
+    scores.label(f"RMSE of {results.target}")
+    gaps.label("RMSE above the winner's, 95% interval")
+    entries: dict[str, Look] = {"CV ± 1 standard error": {"marker": "o"}}
+    entries |= {"test rows": TEST} if results.design["test_rows"] else {}
+    legend(figure, entries | {"close enough to tie": {"color": SHADE, "lw": 9}})
+    return figure
+
+
+def _scores(axes: Axes, results: Results) -> None:
+    board = results.fitted
+    low, high = (board["cv_rmse"] - board["cv_se"]).clip(0), board["cv_rmse"] + board["cv_se"]
+    usual = board["cv_rmse"] <= ceiling_of(results)
+    shown = [*low[usual], *high[usual], *board["cv_rmse"], *board["test_rmse"]]
+    axes.set_xlim(up_to(ceiling_of(results), shown))
+    for at, row in enumerate(board.itertuples()):
+        colour = results.colours[row.Index]
+        if row.cv_rmse <= axes.get_xlim()[1]:
+            axes.plot([low[row.Index], high[row.Index]], [at, at], color=colour)
+            axes.plot(row.cv_rmse, at, "o", color=colour, ms=6)
+        axes.plot(row.test_rmse, at + 0.26, color=colour, **TEST)
+        _pin_right(axes, at, np.array([row.cv_rmse]), colour)
+        if row.cv_rmse <= axes.get_xlim()[1]:
+            _pin_right(axes, at + 0.26, np.array([row.test_rmse]), colour, "test ")
+
+
+def _gaps(axes: Axes, results: Results) -> None:
+    board, reach = results.fitted, ceiling_of(results)
+    tie = TIE_MARGIN * board["cv_rmse"].iloc[0]
+    ends = board[["gap_low", "gap_high"]].to_numpy(float).ravel()
+    left, right = padded([0, tie, *ends[np.abs(ends) <= reach]], 0.1)
+    axes.set_xlim(left, right)
+    axes.axvspan(0, tie, color=SHADE, zorder=0)
+    axes.axvline(0, color=MUTED, lw=0.8)
+    for at, row in enumerate(board.itertuples()):
+        colour, span = results.colours[row.Index], np.clip([row.gap_low, row.gap_high], left, right)
+        axes.plot(span, [at, at], color=colour, lw=3, solid_capstyle="butt")
+        for end, true in zip(span, (row.gap_low, row.gap_high), strict=True):
+            marker = "|" if end == true else "<" if true < end else ">"
+            axes.plot(end, at, marker, color=colour, ms=7, mew=1.2, clip_on=False)
+        weight = "bold" if row.verdict == "best" else "normal"
+        beside = axes.get_yaxis_transform()
+        axes.text(1.06, at, row.verdict, transform=beside, va="center", weight=weight)
+
+
+def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str = "") -> None:
+    edge = axes.get_xlim()[1]
+    if len(wild := values[values > edge]):
+        axes.plot(edge, at, ">", color=colour, ms=6, clip_on=False)
+        several = f"{len(wild):,} up to " if len(wild) > 1 else ""
+        note = what + several + brief(wild.max(), digits=3)
+        look: Look = {"ha": "right", "va": "center", "size": 7.5}
+        box = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.85}
+        axes.annotate(note, (edge, at), (-6, 0), textcoords="offset points", bbox=box, **look)
+
+
+def fold_scores(results: Results) -> Figure:
+    shown = _shown_candidates(results)
+    by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)["rmse"]
+    folds = [
+        by_candidate.get_group((row.model, row.params)).to_numpy() for row in shown.itertuples()
+    ]
+    figure, panel = rows_of(list(shown["label"]), top=LEGEND + 0.1)
+    # Single rows stray much further than whole folds do.
+    ceiling = ceiling_of(results) * (4 if results.design["leave_one_out"] else 1.5)
+    panel.axes.set_xlim(up_to(ceiling, np.concatenate([*folds, shown["cv_rmse"]]), 0.04))
+    for at, (row, scores) in enumerate(zip(shown.itertuples(), folds, strict=True)):
+        colour, drawn = results.colours[row.model], _thinned(scores)
+        jitter = np.random.RandomState(0).uniform(-0.22, 0.22, len(drawn))
+        panel.axes.plot(drawn, at + jitter, **dots(len(drawn), colour))
+        panel.axes.plot(row.cv_rmse, at, **SCORE)
+        _pin_right(panel.axes, at, scores, colour)
+    panel.label(f"RMSE of {results.target}")
+    legend(figure, {"one fold": {"ls": "", "marker": "o"}, "CV RMSE": SCORE})
+    return figure
+
+
+def _shown_candidates(results: Results) -> pd.DataFrame:
+    """Each model's best, and other degrees of it, since that is where folds run wild."""
+    degrees = {one.model: one.rungs for one in results.ladders if one.parameter == "degree"}
+    rows = []
+    for best in results.fitted.itertuples():
+        model = best.Index
+        if model not in degrees:
+            rows.append((model, best.params, best.cv_rmse, model))
+            continue
+        chosen, others = (degrees[model][degrees[model]["best"] == side] for side in (True, False))
+        spread = np.unique(np.linspace(0, len(others) - 1, OTHER_DEGREES).round().astype(int))
+        for rung in chosen.itertuples():
+            rows.append(
+                (model, rung.params, rung.cv_rmse, f"{model}, degree {setting(rung.value)}")
+            )
+        for rung in others.iloc[spread].itertuples():
+            rows.append((model, rung.params, rung.cv_rmse, f"(degree {setting(rung.value)})"))
+    return pd.DataFrame(rows, columns=["model", "params", "cv_rmse", "label"])
+
+
+def _thinned(scores: np.ndarray) -> np.ndarray:
+    """Evenly by rank, so that the best and the worst fold stay."""
+    if len(scores) <= MOST_DOTS:
+        return scores
+    return np.sort(scores)[np.linspace(0, len(scores) - 1, MOST_DOTS).round().astype(int)]

@@ -1,0 +1,137 @@
+"""How the error moves with more rows and with a more flexible model."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from foldwise.report.figures.canvas import (
+    INK,
+    MUTED,
+    Look,
+    Panel,
+    brief,
+    grid,
+    legend,
+    pin_above,
+)
+from foldwise.report.figures.comparison import ceiling_of
+from foldwise.report.limits import padded, up_to
+from foldwise.report.results import MOST_LADDERS, Ladder, Results
+
+VALIDATION: Look = {"marker": "o", "ms": 3}
+TRAINING: Look = {"ls": "--", "lw": 1.2}
+CHOSEN: Look = {"ls": "", "marker": "o", "ms": 9, "mfc": "none", "mew": 1.1, "color": INK}
+FLEXIBLE = "→ more flexible"
+ERRORS: dict[str, Look] = {"validation ± 1 SE": VALIDATION, "training": TRAINING}
+PARTS: dict[str, Look] = {
+    "bias2": {"ls": "--", "lw": 1.2, "color": INK},
+    "variance": {"ls": ":", "lw": 1.7, "color": INK},
+    "noise": {"lw": 0.8, "color": MUTED},
+}
+
+
+def learning_curves(results: Results) -> Figure:
+    curves = dict(results.by_model("learning_curves"))
+    if results.summary["winner"] != "mean":
+        del curves["mean"]
+    figure, panels = grid(len(curves) or 1, legend=True)
+    for panel, (model, rows) in zip(panels, curves.items(), strict=False):
+        _errors(panel.axes, rows["train_rows"], rows, results.colours[model], ceiling_of(results))
+        panel.axes.set_xlim(0, rows["train_rows"].max() * 1.05)
+        panel.label("training rows", "RMSE", model)
+    legend(figure, ERRORS)
+    return figure
+
+
+def _errors(axes: Axes, x: pd.Series, rows: pd.DataFrame, colour: str, ceiling: float) -> None:
+    score, error, training = rows[["cv_rmse", "cv_se", "train_rmse"]].to_numpy(float).T
+    ceiling = max(ceiling, 2 * np.nanmin(score, initial=np.inf))
+    usual = score <= ceiling
+    band = np.clip([score - error, score + error], 0, None)
+    axes.set_ylim(up_to(ceiling, [*score, *training, *band[:, usual].clip(max=ceiling).flat]))
+    axes.fill_between(x, band[0], band[1], where=usual, color=colour, alpha=0.15, lw=0)
+    axes.plot(x, _within_reach(axes, training), color=colour, **TRAINING)
+    axes.plot(x, _within_reach(axes, score), color=colour, **VALIDATION)
+    pin_above(axes, x, score, colour)
+
+
+def _within_reach(axes: Axes, values: Any) -> np.ndarray:
+    """A line to a point far beyond the axis leaves it at the edge, where the point is pinned."""
+    return np.minimum(values, axes.get_ylim()[1])
+
+
+def complexity(results: Results) -> Figure | None:
+    if not (ladders := results.ladders[:MOST_LADDERS]):
+        return None
+    figure, panels = grid(len(ladders), legend=True)
+    for panel, ladder in zip(panels, ladders, strict=True):
+        rungs, colour = ladder.rungs, results.colours[ladder.model]
+        _errors(panel.axes, rungs["value"], rungs, colour, ceiling_of(results))
+        _along(panel, ladder, rungs["cv_rmse"], "RMSE")
+    legend(figure, ERRORS | {"chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
+    return figure
+
+
+def bias_variance(results: Results) -> Figure | None:
+    """Along each model's longest ladder."""
+    longest: dict[str, Ladder] = {}
+    for ladder in results.ladders:
+        if len(ladder.rungs) > len(longest.setdefault(ladder.model, ladder).rungs):
+            longest[ladder.model] = ladder
+    if not (ladders := list(longest.values())[:MOST_LADDERS]):
+        return None
+    figure, panels = grid(len(ladders), legend=True)
+    for panel, ladder in zip(panels, ladders, strict=True):
+        parts = results.of_model("bias_variance", ladder.model).set_index("params")
+        parts = parts.reindex(ladder.rungs["params"])[list(PARTS)].astype(float)
+        total, x, colour = parts.sum(axis=1), ladder.rungs["value"], results.colours[ladder.model]
+        ceiling = max(ceiling_of(results) ** 2 / 2, 2 * total.min())
+        panel.axes.set_ylim(up_to(ceiling, [0, *total], 0.05))
+        panel.axes.plot(x, _within_reach(panel.axes, total), color=colour, **VALIDATION)
+        for name, look in PARTS.items():
+            panel.axes.plot(x, _within_reach(panel.axes, parts[name]), **look)
+        pin_above(panel.axes, x, total, colour)
+        _along(panel, ladder, total, "squared error")
+    known = results.table("bias_variance")["noise"].notna().any()
+    names = ["bias²", "variance", "noise"] if known else ["bias² + noise", "variance"]
+    entries = dict(zip(names, PARTS.values(), strict=False))
+    legend(figure, entries | {"their sum": VALIDATION, "chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
+    return figure
+
+
+def _along(panel: Panel, ladder: Ladder, heights: pd.Series, y_label: str) -> None:
+    """Set the x axis so that flexibility grows to the right, and ring the chosen candidate."""
+    axes, values = panel.axes, ladder.rungs["value"].to_numpy(float)
+    best, direction = ladder.rungs["best"].to_numpy(bool), ladder.rungs["direction"].iloc[0]
+    axes.plot(values[best], _within_reach(axes, heights.to_numpy()[best]), **CHOSEN)
+    positive = values[values > 0]
+    if len(positive) > 2 and values.min() >= 0 and positive.mean() > 1.5 * np.median(positive):
+        log_axis(axes, values)
+    else:
+        axes.set_xlim(padded(values, 0.08))
+        if len(values) <= 5 and np.diff(values).min() >= np.ptp(values) / 6:
+            axes.set_xticks(values, [brief(value, digits=3) for value in values])
+        elif not (values % 1).any():
+            axes.locator_params(axis="x", integer=True)
+    if direction < 0:
+        axes.invert_xaxis()
+    panel.label(f"{ladder.parameter} →" if direction else ladder.parameter, y_label, ladder.model)
+
+
+def log_axis(axes: Axes, values: np.ndarray) -> None:
+    """With few, plain ticks, and a place for zero."""
+    low, high = values[values > 0].min(), values.max()
+    powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
+    ticks = powers if high / low > 300 else np.outer(powers, [1, 3]).ravel()
+    ticks = ticks[(low / 1.1 <= ticks) & (ticks <= high * 1.1)]
+    ticks = ticks[:: -(-len(ticks) // 4)] if len(ticks) > 1 else np.array([low, high])
+    if values.min() > 0:
+        axes.set_xscale("log")
+    else:
+        axes.set_xscale("symlog", linthresh=low, linscale=np.log10(high / low) / 4)
+        ticks = np.append(0, ticks)
+    axes.minorticks_off()
+    axes.set_xticks(ticks, [brief(tick, digits=2) for tick in ticks])

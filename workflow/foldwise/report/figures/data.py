@@ -1,0 +1,122 @@
+"""The training rows, before any model: the target, its relations and a map."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from foldwise.report.figures.canvas import (
+    DATA,
+    WIDTH,
+    BriefTicks,
+    Panel,
+    dots,
+    fit,
+    grid,
+    place,
+    sheet,
+)
+from foldwise.report.limits import around_bulk, padded
+from foldwise.report.results import Results
+from foldwise.report.wording import percent
+
+MOST_LABELS = 8
+
+
+def target(results: Results) -> Figure:
+    bins = results.table("target_distribution")
+    figure, (panel,) = grid(1, height=1.7)
+    widths = bins["high"] - bins["low"]
+    panel.axes.bar(bins["low"] + widths / 2, bins["rows"], widths * 0.92, color=DATA)
+    panel.axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    panel.label(results.target, "training rows")
+    return figure
+
+
+def relations(results: Results) -> Figure | None:
+    features = list(results.table("relations").groupby("column", sort=False))
+    if not features:
+        return None
+    figure, panels = grid(len(features))
+    for panel, (name, rows) in zip(panels, features, strict=True):
+        title = f"explains {percent(max(rows['strength'].iloc[0], 0))}"
+        if is_category(rows):
+            _strips(panel, rows)
+            panel.label(results.target, title=f"{fit(name, panel.width - 1)} {title}")
+        else:
+            _scatter(panel, rows)
+            panel.label(name, results.target, title)
+    return figure
+
+
+def is_category(rows: pd.DataFrame) -> bool:
+    return bool(rows["value"].isna().all() and rows["label"].notna().any())
+
+
+def label_categories(panel: Panel, labels: list[str]) -> None:
+    """A row for each, from the top. The names take the place of the y axis and part of the plot."""
+    box, taken = panel.axes.get_position(), 0.25 / WIDTH
+    panel.axes.set_position((box.x0 + taken, box.y0, box.width - taken, box.height))
+    panel.axes.set_yticks(range(len(labels)), [fit(label, 0.85, 7) for label in labels], size=7)
+    panel.axes.set_ylim(len(labels) - 0.4, -0.6)
+
+
+def label_numbers(panel: Panel, rows: pd.DataFrame) -> None:
+    """Dates, which come as days with a label, and columns of few values get their own ticks."""
+    known = rows.dropna(subset="value")
+    if known["label"].notna().any():
+        days = np.linspace(known["value"].min(), known["value"].max(), 7)[[1, 5]]
+        form = "%Y-%m-%d" if days[1] - days[0] > 2 else "%m-%d %H:%M"
+        panel.axes.set_xticks(days, pd.to_datetime(days, unit="D").strftime(form))
+    elif known["value"].nunique() <= 2:
+        panel.axes.set_xticks(known["value"].unique())
+
+
+def _scatter(panel: Panel, rows: pd.DataFrame) -> None:
+    x, y = rows["value"].to_numpy(float), rows["target"].to_numpy(float)
+    low, high = around_bulk(x)
+    panel.axes.plot(x, y, **dots(len(rows)))
+    for edge, beyond, marker in ((low, x < low, "<"), (high, x > high, ">")):
+        if beyond.any():
+            panel.axes.plot(np.full(beyond.sum(), edge), y[beyond], marker, c=DATA, clip_on=False)
+    panel.axes.set(xlim=(low, high), ylim=padded(y))
+    label_numbers(panel, rows)
+
+
+def _strips(panel: Panel, rows: pd.DataFrame) -> None:
+    labels = sorted(rows["label"].value_counts().index[:MOST_LABELS])
+    level = rows["label"].map({label: at for at, label in enumerate(labels)}).astype(float)
+    jitter = np.random.RandomState(0).uniform(-0.28, 0.28, len(rows))
+    panel.axes.plot(rows["target"], level + jitter, **dots(len(rows)))
+    label_categories(panel, labels)
+
+
+def map(results: Results) -> Figure | None:
+    if (rows := results.table("map")).empty:
+        return None
+    (west, east), (south, north) = padded(rows["longitude"]), padded(rows["latitude"])
+    squeeze = max(np.cos(np.radians((south + north) / 2)), 0.1)
+    shape = np.clip((east - west) * squeeze / (north - south), 0.5, 3)
+    height = min(4.0, (WIDTH - 2.2) / shape)
+    figure, left = sheet(height + 0.7), (WIDTH - height * shape) / 2 - 0.2
+    panel = place(figure, left, 0.5, height * shape, height)
+    low, high = around_bulk(rows["target"])
+    shown = panel.axes.scatter(
+        rows["longitude"],
+        rows["latitude"],
+        s=dots(len(rows))["ms"] ** 2,
+        c=rows["target"],
+        vmin=max(low, rows["target"].min()),
+        vmax=min(high, rows["target"].max()),
+        linewidths=0,
+    )
+    panel.axes.set(xlim=(west, east), ylim=(south, north))
+    panel.label("longitude", "latitude")
+    key = place(figure, left + panel.width + 0.25, 0.5, 0.12, height).axes
+    capped = high < rows["target"].max()
+    bar = Colorbar(key, shown, format=BriefTicks(), extend="max" if capped else "neither")
+    bar.outline.set_visible(False)
+    key.yaxis.set_label_coords(5.5, 0.5)
+    key.set_ylabel(fit(results.target, height))
+    return figure

@@ -1,0 +1,177 @@
+"""A methods paragraph and the provenance, written from what ran."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from foldwise.report.opening import sampling
+from foldwise.report.results import Results
+from foldwise.report.wording import counted, joined, percent, setting, with_settings
+
+FAMILY_NAMES = {
+    "ols": "ordinary least squares",
+    "ridge": "ridge regression",
+    "lasso": "the Lasso",
+    "elastic_net": "the elastic net",
+    "tree": "a regression tree",
+    "forest": "a random forest",
+    "boosting": "gradient-boosted trees",
+    "blend": "a non-negative blend of the other models",
+}
+
+
+def paragraph(results: Results) -> str:
+    parts = (_data, _split, _models, _folds, _comparison, _estimates, _software)
+    return " ".join(sentence for part in parts for sentence in part(results))
+
+
+def source_name(data: dict[str, Any]) -> str:
+    """A file's name alone: its folder is private, and a URL may hold a token."""
+    if made := data["generate"]:
+        return (
+            f"data generated as y = {made['y']} plus normal noise with a standard deviation of "
+            f"{setting(made['noise'])}"
+        )
+    if data["sklearn"]:
+        return f"scikit-learn's {data['sklearn']} data"
+    if data["openml"]:
+        return f"OpenML data set {data['openml']}"
+    address = urlsplit(data["url"] or "")
+    return re.split(r"[/\\]", data["path"] or address.path)[-1] or str(address.hostname)
+
+
+def _data(results: Results) -> list[str]:
+    design, settings = results.design, results.settings
+    rows = counted(design["train_rows"] + design["test_rows"], "row")
+    features = {name for model in results.summary["models"].values() for name in model["features"]}
+    inputs = f" from {counted(len(features), 'feature')}" if features else ""
+    where = f" (those where {settings['where']})" if settings["where"] else ""
+    sentences = [
+        f"We modelled {results.target}{inputs} in {rows}{where} of {source_name(settings['data'])}."
+    ]
+    if (results.table("audit")["kind"] == "missing_target").any():
+        sentences.append("Rows with no target had been set aside.")
+    if settings["target_transform"]:
+        sentences.append(
+            f"Models were fitted to {results.learned_target}, and their predictions were "
+            "transformed back before scoring."
+        )
+    return sentences
+
+
+def _split(results: Results) -> list[str]:
+    design, seed = results.design, results.settings["split"]["seed"]
+    test = counted(design["test_rows"], "row")
+    if not design["test_rows"]:
+        sentences = ["No test set was held out."]
+    elif design["time"]:
+        sentences = [f"The latest {test} by {design['time']} formed the test set."]
+    else:
+        sentences = [f"We held out {test} at random (seed {seed}) as a test set."]
+    if design["group"] and not design["time"]:
+        sentences.append(f"Rows with the same {design['group']} were never split apart.")
+    if design["copies_together"]:
+        sentences.append("Exact copies of a row were never split apart.")
+    return sentences
+
+
+def _models(results: Results) -> list[str]:
+    described = []
+    for name, model in results.summary["models"].items():
+        if name == "mean":
+            continue
+        family = model["family"]
+        kind = FAMILY_NAMES.get(family) or results.settings["models"][name]["estimator"] or family
+        details = [name] * (name != family)
+        details += [counted(model["candidates"], "candidate")] * (model["candidates"] > 1)
+        details += ["failed to fit"] * (name in results.summary["failed"])
+        described.append(f"{kind} ({', '.join(details)})" if details else kind)
+    if not described:
+        return ["Only the training mean was used as a predictor."]
+    return [f"We compared {joined(described, len(described))} with predicting the training mean."]
+
+
+def _folds(results: Results) -> list[str]:
+    design = results.design
+    score = "the mean of the folds' root mean squared errors (RMSE)"
+    if design["time"]:
+        scheme = f"{design['folds']} forward-chaining folds, each validated on rows later than"
+        scheme += " those it was trained on"
+    elif design["leave_one_out"]:
+        scheme = f"leave-{'one-group' if design['group'] else 'one'}-out cross-validation"
+        score = "the pooled root mean squared error (RMSE)"
+    else:
+        scheme = f"{design['folds']}-fold cross-validation"
+        scheme += f", repeated {design['repeats']} times" * (design["repeats"] > 1)
+    return [
+        f"Candidates were scored on the {design['train_rows']:,} training rows by {score} in "
+        f"{scheme}.",
+        "All shared the same folds, and all imputation, encoding and scaling was learned within "
+        "each fold.",
+        *sampling(results),
+    ]
+
+
+def _comparison(results: Results) -> list[str]:
+    if (rivals := len(results.fitted) - 1) == 0:
+        return []
+    summary = results.summary
+    correction = f", Bonferroni-corrected for {rivals} comparisons" * (rivals > 1)
+    return [
+        f"The best model was {with_settings(summary['winner'], summary['params'])}.",
+        "Each other model was compared with it by a 95% interval for their paired difference, "
+        f"with the variance of Nadeau and Bengio (2003){correction}.",
+    ]
+
+
+def _estimates(results: Results) -> list[str]:
+    summary, units = results.summary, results.units
+    low, high = map(units, summary["expected_rmse_interval"])
+    sentences = [
+        f"The winner's expected RMSE was {units(summary['expected_rmse'])} (95% interval {low} to "
+        f"{high}), corrected for selection among {counted(summary['candidates'], 'candidate')} by "
+        "bootstrapping the out-of-fold predictions (BBC-CV; Tsamardinos et al., 2018)."
+    ]
+    level = percent(summary["prediction_interval"]["level"])
+    bands = f"Conformal {level} prediction intervals were set from out-of-fold residuals"
+    if summary["test_rmse"] is None:
+        return [*sentences, f"{bands}."]
+    return [
+        *sentences,
+        f"Refitted on all training rows, it had a test RMSE of {units(summary['test_rmse'])}.",
+        f"{bands} and covered {percent(summary['coverage'])} of the test rows.",
+    ]
+
+
+def _software(results: Results) -> list[str]:
+    made = results.summary["provenance"]
+    boosted = any(model["family"] == "boosting" for model in results.summary["models"].values())
+    names = {"python": "Python", "scikit-learn": "scikit-learn"}
+    names |= {"lightgbm": "LightGBM"} if boosted else {}
+    libraries = [f"{name} {made['versions'][key]}" for key, name in names.items()]
+    return [f"The analysis used foldwise {made['foldwise']} with {joined(libraries)}."]
+
+
+def shareable_settings(results: Results) -> str:
+    """The study's settings as JSON, without what is unset and without any folder or address."""
+    data = results.settings["data"]
+    located = {key: source_name(data) for key in ("path", "url") if data[key]}
+    settings = _without_unset(results.settings | {"data": data | located})
+    models = settings.pop("models")
+    lines = [f'  "{key}": {_json(value)}' for key, value in settings.items()]
+    nested = ",\n".join(f"    {_json(name)}: {_json(model)}" for name, model in models.items())
+    return "{\n" + ",\n".join([*lines, f'  "models": {{\n{nested}\n  }}']) + "\n}"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _without_unset(settings: dict[str, Any]) -> dict[str, Any]:
+    """A recoding to null is a setting, and stays."""
+    inner = {
+        key: _without_unset(value) if isinstance(value, dict) and key != "recode" else value
+        for key, value in settings.items()
+    }
+    return {key: value for key, value in inner.items() if value not in (None, [], {})}

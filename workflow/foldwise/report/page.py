@@ -1,0 +1,108 @@
+"""report.html: one file with the verdict, every figure and the numbers behind them."""
+
+import base64
+import struct
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from foldwise.report import methods, opening, wording
+from foldwise.report.explorer import explorer
+from foldwise.report.results import MOST_LADDERS, Results
+from foldwise.study.catalog import FAMILIES
+
+TEMPLATES = Path(__file__).with_name("templates")
+PROBE_ROWS = 2000  # as in fitting.curves, which would import scikit-learn
+MOST_TERMS = 100
+
+
+def render_page(folder: Path) -> str:
+    results = Results(folder)
+    return _environment(results).get_template("report.html").render(_content(results))
+
+
+def _environment(results: Results) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "units": results.units,
+        "number": wording.number,
+        "percent": wording.percent,
+        "counted": wording.counted,
+        "joined": wording.joined,
+        "settings": wording.settings_text,
+    }
+    environment.tests["known"] = pd.notna
+    environment.globals |= {
+        "results": results,
+        "image": partial(_image, results),
+        "drawn": lambda name: results.figure_path(name).exists(),
+        "rows": lambda table: list(results.table(table).itertuples()),
+    }
+    return environment
+
+
+def _content(results: Results) -> dict[str, Any]:
+    models = results.summary["models"]
+    slow = [name for name in results.fitted.index if _is_probed(models[name])]
+    return {
+        "summary": results.summary,
+        "design": results.design,
+        "target": results.target,
+        "winner": results.summary["winner"],
+        "source": methods.source_name(results.settings["data"]),
+        "headline": opening.headline(results),
+        "answer": opening.answer(results),
+        "qualifications": opening.qualifications(results),
+        "explorer": explorer(results),
+        "linear_models": _linear_models(results),
+        "probed": slow,
+        "probe_rows": PROBE_ROWS,
+        "most_ladders": MOST_LADDERS,
+        "decompositions": _decompositions(results),
+        "methods": methods.paragraph(results),
+        "shareable_settings": methods.shareable_settings(results),
+    }
+
+
+def _is_probed(model: dict[str, Any]) -> bool:
+    """Whether the training error in its curves comes from a sample of the rows."""
+    costly = FAMILIES[model["family"]].slow or model["family"] == "blend"
+    return costly and model["searched_rows"] > PROBE_ROWS
+
+
+def _image(results: Results, name: str) -> dict[str, Any]:
+    content = results.figure_path(name).read_bytes()
+    width, height = struct.unpack(">II", content[16:24])  # PNG's header
+    return {"data": base64.b64encode(content).decode(), "width": width, "height": height}
+
+
+def _linear_models(results: Results) -> list[dict[str, Any]]:
+    """Each one's design, and its terms in their order: the largest, where there are too many."""
+    found = []
+    for design in results.table("designs").itertuples():
+        terms = results.of_model("coefficients", design.model)
+        sizes = (
+            terms["standardized"].astype(float).abs().fillna(float("inf"))
+        )  # the intercept stays
+        shown = terms.loc[sizes.nlargest(MOST_TERMS + 1).index].sort_index()
+        sets = design.redundant.split("\n") if pd.notna(design.redundant) else []
+        found.append({"design": design, "terms": list(shown.itertuples()), "redundant": sets})
+    return found
+
+
+def _decompositions(results: Results) -> dict[tuple[str, int, int], list[str]]:
+    """The drawn models by how their bias and variance were measured: method, samples and rows."""
+    found: dict[tuple[str, int, int], list[str]] = {}
+    for model in list(dict.fromkeys(ladder.model for ladder in results.ladders))[:MOST_LADDERS]:
+        how = results.summary["models"][model]["bias_variance"]
+        found.setdefault((how["method"], how["samples"], how["rows"]), []).append(model)
+    return found

@@ -1,0 +1,137 @@
+"""A study's results folder, as the figures and the page read it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foldwise.data.export import load_table
+from foldwise.report.wording import Units
+from foldwise.study.files import read_json
+
+# From Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
+FAMILY_COLOURS = {
+    "ols": "#0072b2",
+    "forest": "#009e73",
+    "boosting": "#d55e00",
+    "lasso": "#aa4499",
+    "tree": "#e69f00",
+    "ridge": "#56b4e9",
+    "blend": "#332288",
+    "elastic_net": "#882255",
+    "custom": "#999933",
+}
+MEAN_COLOUR = "#777777"
+ROUNDING = 1e-9
+MOST_LADDERS = 12
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """A model's candidates that differ from its best one in one parameter alone."""
+
+    model: str
+    parameter: str
+    rungs: pd.DataFrame
+
+
+@dataclass
+class Results:
+    """Files are read when they are first needed: the data is drawn before any model is fitted."""
+
+    folder: Path
+    _tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def table(self, name: str) -> pd.DataFrame:
+        if name not in self._tables:
+            self._tables[name] = load_table(self.folder, name)
+        return self._tables[name]
+
+    def of_model(self, table: str, model: str) -> pd.DataFrame:
+        return self.table(table)[self.table(table)["model"] == model]
+
+    def by_model(self, table: str) -> Iterator[tuple[str, pd.DataFrame]]:
+        """Best model first, as in every table."""
+        return iter(self.table(table).groupby("model", sort=False))
+
+    def best_in(self, table: str) -> tuple[str, pd.DataFrame] | None:
+        return next(self.by_model(table), None)
+
+    def figure_path(self, name: str) -> Path:
+        return self.folder / "figures" / f"{name}.png"
+
+    @cached_property
+    def target(self) -> str:
+        return str(read_json(self.folder / "data" / "split.json")["roles"]["target"])
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        return read_json(self.folder / "summary.json")
+
+    @property
+    def design(self) -> dict[str, Any]:
+        return self.summary["design"]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.summary["provenance"]["settings"]
+
+    @property
+    def learned_target(self) -> str:
+        """What coefficients refer to."""
+        forms = {None: "{}", "log": "log({})", "log1p": "log(1 + {})"}
+        return forms[self.settings["target_transform"]].format(self.target)
+
+    @cached_property
+    def fitted(self) -> pd.DataFrame:
+        """The leaderboard by model, without those that failed."""
+        board = self.table("leaderboard").set_index("model")
+        return board[board["verdict"] != "failed"]
+
+    def params_of(self, model: str) -> dict[str, Any]:
+        return json.loads(self.fitted.at[model, "params"])
+
+    @cached_property
+    def units(self) -> Units:
+        """The winner's error sets the precision, unless it is mere rounding error."""
+        error, spread = self.summary["cv_rmse"], self.design["target_sd"]
+        noise = ROUNDING * (spread + 1e-3 * abs(self.design["target_mean"]))
+        return Units(error if error > noise else spread or 1.0)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """A model has its family's colour in every study, unless another model holds it."""
+        models = self.summary["models"]
+        colours = {name: FAMILY_COLOURS[name] for name in models if name in FAMILY_COLOURS}
+        colours["mean"] = MEAN_COLOUR
+        for name, model in models.items():
+            if name not in colours and FAMILY_COLOURS.get(model["family"]) not in colours.values():
+                colours[name] = FAMILY_COLOURS.get(model["family"], MEAN_COLOUR)
+        taken = set(colours.values())
+        spare = cycle(sorted(FAMILY_COLOURS.values(), key=lambda colour: colour in taken))
+        return {name: colours.get(name) or next(spare) for name in models}
+
+    @cached_property
+    def ladders(self) -> list[Ladder]:
+        found = self.table("complexity").groupby(["model", "parameter"], sort=False)
+        return [Ladder(model, parameter, rungs) for (model, parameter), rungs in found]
+
+    @cached_property
+    def curves(self) -> dict[str, pd.DataFrame]:
+        """By model, the fitted curves of those whose one feature has its points in a table."""
+        drawn = set(self.table("points")["feature"])
+        curves = self.by_model("fitted_curves")
+        return {model: rows for model, rows in curves if self.only_feature(model) in drawn}
+
+    def only_feature(self, model: str) -> str:
+        return str(self.summary["models"][model]["features"][0])
+
+    def points_of(self, feature: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The training rows and the test rows."""
+        points = self.table("points")[self.table("points")["feature"] == feature]
+        return points[points["set"] == "train"], points[points["set"] == "test"]

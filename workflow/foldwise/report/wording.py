@@ -1,0 +1,76 @@
+"""Numbers, settings and lists as a reader expects to see them."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+MINUS = "−"
+NOTHING = "–"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """To so many significant digits; whole numbers are never rounded to tens."""
+    if value is None or math.isnan(value):
+        return NOTHING
+    if math.isinf(value):
+        return "∞" if value > 0 else f"{MINUS}∞"
+    if 10**digits - 0.5 <= abs(value) < 1e9:
+        return f"{value:z,.0f}".replace("-", MINUS)
+    mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
+    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
+
+
+@dataclass(frozen=True)
+class Units:
+    """Writes amounts of the target with the same decimals, enough for an error of `scale`."""
+
+    scale: float
+
+    def __call__(self, value: float | None, digits: int = 3) -> str:
+        decimals = max(digits - 1 - math.floor(math.log10(self.scale)), 0)
+        if value is None or not abs(value) < 1e12 or decimals > 6:
+            return number(value and round(value, decimals), digits)
+        return f"{value:z,.{decimals}f}".replace("-", MINUS)
+
+
+def percent(share: float) -> str:
+    return f"{share:z.{1 if abs(share) < 0.095 else 0}%}".replace("-", MINUS)
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Iterable[str], most: int = 8) -> str:
+    words = list(names)
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def setting(value: Any) -> str:
+    return number(value) if isinstance(value, float) else str(value)
+
+
+def settings_text(params: dict[str, Any] | str) -> str:
+    """A candidate's parameters, given as they are or as JSON."""
+    given = json.loads(params) if isinstance(params, str) else params
+    if isinstance(weights := given.get("weights"), dict):
+        heaviest = sorted(weights, key=lambda model: -weights[model])
+        return " + ".join(f"{percent(weights[model])} {model}" for model in heaviest)
+    return ", ".join(f"{name} = {setting(value)}" for name, value in given.items())
+
+
+def with_settings(model: str, params: dict[str, Any]) -> str:
+    if model == "mean":
+        return "the mean"
+    return f"{model} ({settings_text(params)})" if params else model
+
+
+def shortened(text: str, most: int) -> str:
+    """On one line. The middle goes, since long names often differ only at their ends."""
+    text = " ".join(text.split())
+    tail = (most - 1) // 3
+    return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
