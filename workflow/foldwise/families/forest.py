@@ -25,7 +25,9 @@ class Forest(SweptTrees):
         if columns > 10 * WIDE:
             shares = (30 / columns, 100 / columns)
         counts = sorted({max(1, round(share * columns)) for share in shares})
-        leaves = [leaf for leaf in (1, 3, 8, 20) if leaf <= problem.rows / 3]
+        # Leaves of one row would make the saved model of a large table twice the size, for nothing.
+        sizes = (1, 3, 8, 20) if problem.rows < 10_000 else (2, 5, 12, 30)
+        leaves = [leaf for leaf in sizes if leaf <= problem.rows / 3]
         bounded = (
             {"max_samples": MAX_ROWS_PER_TREE} if problem.rows > 2.5 * MAX_ROWS_PER_TREE else {}
         )

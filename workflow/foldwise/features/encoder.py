@@ -28,7 +28,7 @@ class Encoding:
 
 
 class Encoder(TransformerMixin, BaseEstimator):
-    """A gap becomes the median and sets an indicator. An unseen level gets each level's share.
+    """A gap becomes the median and sets an indicator. An unseen level counts as the commonest.
 
     Columns that are constant in the training rows are left out.
     """
@@ -88,38 +88,39 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def _learn_levels(self, x: np.ndarray, y: np.ndarray, slots: np.ndarray) -> None:
         self.levels_: dict[int, np.ndarray] = {}
-        # Shares and ranks are looked up by code; their last entry serves a code that has no label.
-        self.shares_: dict[int, np.ndarray] = {}
+        # These two are looked up by code; their last entry serves a code that has no label.
+        self.stand_ins_: dict[int, np.ndarray] = {}
         self.ranks_: dict[int, np.ndarray] = {}
         self.averaged_: list[int] = []
         for slot in slots.tolist():
             known = x[:, slot] >= 0
             codes = x[known, slot].astype(int)
             counts = np.bincount(codes, minlength=len(self.slots[slot].labels) + 1)
-            seen = np.flatnonzero(counts)
-            if len(seen) > max(self.encoding.max_indicators, self.encoding.max_ranked):
+            if len(seen := np.flatnonzero(counts)) < 2:
+                continue
+            # Not `seen`: a small resample would switch to indicators, and its terms explode.
+            levels = len(self.slots[slot].labels) - 1
+            if levels > max(self.encoding.max_indicators, self.encoding.max_ranked):
                 self.averaged_.append(slot)
-            if 1 < len(seen) <= self.encoding.max_indicators:
+            if levels <= self.encoding.max_indicators:
                 self.levels_[slot] = seen[int(self.encoding.reference_level or len(seen) == 2) :]
-                self.shares_[slot] = counts / counts.sum()
-            if 2 < len(seen) <= self.encoding.max_ranked:
-                self.ranks_[slot] = _ranks(np.bincount(codes, y[known], len(counts)), counts)
+                self.stand_ins_[slot] = np.where(counts, np.arange(len(counts)), counts.argmax())
+            if 2 < levels <= self.encoding.max_ranked:
+                self.ranks_[slot] = _ranks(
+                    np.bincount(codes, np.asarray(y)[known], len(counts)), counts
+                )
 
     def _assemble(self, x: np.ndarray, means: np.ndarray) -> np.ndarray:
         numbers = x.T[self.numbers_]
         np.copyto(numbers, self.medians_[:, None], where=np.isnan(numbers))
-        indicators = [self._indicators(x[:, slot], slot) for slot in self.levels_]
+        indicators = [
+            self.stand_ins_[slot][_codes(x[:, slot])] == levels[:, None]
+            for slot, levels in self.levels_.items()
+        ]
         ranks = [ranks[None, _codes(x[:, slot])] for slot, ranks in self.ranks_.items()]
         others = [np.isnan(x.T[self.gappy_]), *indicators, *ranks, means.T]
         encoded = np.concatenate([numbers, *others]) if any(map(len, others)) else numbers
         return encoded.T if len(encoded) else np.zeros((len(x), 1))
-
-    def _indicators(self, codes: np.ndarray, slot: int) -> np.ndarray:
-        levels, shares = self.levels_[slot], self.shares_[slot]
-        indicators = (codes == levels[:, None]).astype(float)
-        unseen = shares[_codes(codes)] == 0
-        indicators[:, unseen] = shares[levels, None]
-        return indicators
 
 
 def _codes(column: np.ndarray) -> np.ndarray:
@@ -127,7 +128,7 @@ def _codes(column: np.ndarray) -> np.ndarray:
 
 
 def _ranks(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Each level's place by its mean target. A level with no rows goes where the overall mean is."""
+    """Each level's place by its mean target. One with no rows goes by the overall mean."""
     overall = sums.sum() / counts.sum()
     means = np.divide(sums, counts, out=np.full(len(sums), overall), where=counts > 0)
     seen = np.flatnonzero(counts)

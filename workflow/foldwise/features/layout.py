@@ -64,7 +64,7 @@ class Feature:
             return [labels.map(known).fillna(UNSEEN).to_numpy(float)[codes]]
         if self.kind == "number":
             return [_numbers(values)]
-        parts = values.dt.month - 1, values.dt.dayofweek, values.dt.hour
+        parts = values.dt.month - 1, values.dt.day_of_week, values.dt.hour
         return [_numbers(values), *map(_numbers, parts)]
 
     def is_novel(self, values: pd.Series) -> np.ndarray:

@@ -36,9 +36,7 @@ class Record:
     cv_rmse: np.ndarray = field(default_factory=_empty)
     cv_se: np.ndarray = field(default_factory=_empty)
     fold_rmse: np.ndarray = field(default_factory=_empty)  # candidates x folds
-    block_errors: np.ndarray = field(
-        default_factory=_empty
-    )  # candidates x blocks: sums of squared errors
+    block_errors: np.ndarray = field(default_factory=_empty)  # squared; candidates x blocks
     block_rows: np.ndarray = field(default_factory=_empty)
     out_of_fold: np.ndarray = field(default_factory=_empty)  # repeats x training rows
     on_train: np.ndarray = field(default_factory=_empty)

@@ -24,6 +24,7 @@ COUNTING = re.compile(r"(n|num|max|min)_(?!.*(weight|gain|impurity|hessian|delta
 
 def list_candidates(family: Family, problem: Problem) -> list[Params]:
     settings = family.settings
+    family.estimator({}, problem.seed)  # a custom one may not exist
     if settings.params:
         named = _named_candidates(family, problem.seed)
         for params in named:

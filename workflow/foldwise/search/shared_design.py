@@ -35,9 +35,8 @@ class SharedDesign:
         stored = 0 if folds.leave_one_out else len(folds) * terms**2
         if encoder.averaged_ or 2 * terms > len(columns) or stored > MAX_SUMMARY_CELLS:
             return None
-        # Least squares finds for itself the folds that lack a level; a penalty cannot.
-        levels = (problem.matrix[:, slot] for slot in encoder.levels_)
-        if not preparation.scale_first and not all(_in_every_fold(c, folds) for c in levels):
+        # A fold leaves out a column that is constant in it. Least squares notices that by itself.
+        if not preparation.scale_first and not _vary_in_every_fold(columns, folds):
             return None
         if preparation.scale_first:
             # Only the conditioning depends on these two, and one wild row cannot move them.
@@ -51,10 +50,13 @@ class SharedDesign:
         return self._expansion.transform(columns) if self._expansion.degree > 1 else columns
 
 
-def _in_every_fold(codes: np.ndarray, folds: Folds) -> bool:
-    levels = np.count_nonzero(np.bincount(codes.astype(int)))
-    trained = (np.bincount(codes[folds.train(fold)].astype(int)) for fold in range(len(folds)))
-    return all(np.count_nonzero(counts) == levels for counts in trained)
+def _vary_in_every_fold(columns: np.ndarray, folds: Folds) -> bool:
+    def extremes(rows: np.ndarray) -> np.ndarray:
+        block = columns.T.take(rows, axis=1)
+        return np.array([block.min(axis=1), block.max(axis=1)])
+
+    blocks = FoldBlocks(extremes, folds, threads=1)
+    return all(np.ptp(blocks.training(fold), axis=(0, 1)).all() for fold in range(len(folds)))
 
 
 class FoldBlocks(Generic[Summary]):

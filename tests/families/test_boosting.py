@@ -1,0 +1,12 @@
+import pytest
+from pytest import approx
+from tests.studies import houses, run_on
+
+PREFIXES = {"n_estimators": [5, 40], "num_leaves": [3, 6]}
+
+
+@pytest.mark.parametrize("search", [{"n_iter": 4}, PREFIXES, PREFIXES | {"boosting_type": "dart"}])
+def test_shared_fits_equal_separate_ones(search):
+    models = {"boosting": search, "plain": search | {"family": "boosting", "engine": "sklearn"}}
+    run = run_on(houses(120), cv={"folds": 2}, models=models)
+    assert run.out_of_fold("boosting") == approx(run.out_of_fold("plain"), rel=1e-12)
