@@ -34,7 +34,11 @@ class Tree(SweptTrees):
         rows, waiting = [], [(1, 0)]
         for number, node in waiting:
             value = problem.scale.back(tree.value[node, 0, 0])
-            row = {"node": number, "rows": int(tree.n_node_samples[node]), "value": float(value)}
+            row: Params = {
+                "node": number,
+                "rows": int(tree.n_node_samples[node]),
+                "value": float(value),
+            }
             if tree.children_left[node] >= 0 and number < 2**DRAWN_LEVELS:
                 column = tree.feature[node]
                 limits = scaler.inverse_transform(np.full(len(names), tree.threshold[node]))

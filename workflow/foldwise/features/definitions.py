@@ -73,7 +73,7 @@ def plan_recodings(features: Features, train: pd.DataFrame, target: str) -> list
 
 
 def _plan_recoding(values: pd.Series, mapping: dict[str, str | None]) -> Recoding:
-    replacements = {}
+    replacements: dict[str, str | None] = {}
     for old, new in mapping.items():
         if values.dtype.kind in "if":
             old = as_labels(pd.to_numeric(pd.Series([old]), errors="coerce")).fillna(old).iloc[0]

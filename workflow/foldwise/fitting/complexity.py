@@ -1,6 +1,6 @@
 """Order a model's candidates by flexibility, and trace the error along each parameter."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -17,7 +17,7 @@ MARGIN = 0.1  # of the feature's range, drawn beyond each end to show extrapolat
 LOWEST = {"min_samples_split": 2, "num_leaves": 2, "max_leaf_nodes": 2}
 
 
-def _is_number(value: Any) -> bool:
+def _is_number(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float)
 
 

@@ -20,7 +20,12 @@ STYLES = ("steps", "slopes", "smooth")
 STAGE = 20  # rounds are summed in stages of this many, so a sum does not depend on who asks
 MAX_COLUMNS = 100
 SMALL_TABLE = 2000
-REPEATABLE = {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True}
+REPEATABLE: dict[str, Any] = {
+    "n_jobs": 1,
+    "verbose": -1,
+    "deterministic": True,
+    "force_col_wise": True,
+}
 SKEWED = 1.0
 
 
@@ -93,7 +98,8 @@ class Member:
     ) -> None:
         deviations = (y - y.mean()) / (y.std() or 1)
         self.log_link = style != "smooth" and y.min() >= 0 and np.mean(deviations**3) > SKEWED
-        self.level, self.unit = (0, y.mean()) if self.log_link else (y.mean(), y.std() or 1)
+        self.level = 0.0 if self.log_link else float(y.mean())
+        self.unit = float(y.mean() if self.log_link else y.std() or 1)
         self.bounds = Bounds.of(x) if settings["linear_tree"] else None
         self.limits = (y.min(), y.max()) if self.bounds else (-np.inf, np.inf)
         self.rounds = rounds

@@ -13,7 +13,7 @@ class _StartsAtOptimum:
     alpha: float
     l1_ratio: float
 
-    def fit(self: Any, x: np.ndarray, y: np.ndarray) -> Self:
+    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         loss = loss_of(x - x.mean(axis=0), np.asarray(y, dtype=float))
         self.coef_ = solve_all(loss, [Penalty(self.alpha, self.l1_ratio)])[0]
         self.warm_start = True

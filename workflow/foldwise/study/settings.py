@@ -69,8 +69,8 @@ class Features(Section):
 
 
 class SplitSettings(Section):
-    test_size: float = Field(0.2, ge=0, lt=1)
-    seed: int = Field(1, ge=0, lt=2**31)
+    test_size: float = Field(default=0.2, ge=0, lt=1)
+    seed: int = Field(default=1, ge=0, lt=2**31)
     group: Column | None = None
     time: Column | None = None
     duplicates: Literal["auto", "together", "independent"] = "auto"
@@ -78,7 +78,7 @@ class SplitSettings(Section):
 
 class CrossValidation(Section):
     folds: Annotated[int, Field(ge=2, le=1000)] | Literal["loo"] | None = None
-    repeats: int = Field(1, ge=1, le=100)
+    repeats: int = Field(default=1, ge=1, le=100)
 
     @field_validator("folds", mode="wrap")
     @classmethod

@@ -1,0 +1,1 @@
+"""Speed, accuracy and calibration. Each module prints the tables that docs/ shows."""
