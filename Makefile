@@ -13,6 +13,8 @@ setup: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q workflow/foldwise
+	$(BIN)/python -m foldwise.jobs.warm_up
 	touch $@
 
 test: setup

@@ -8,6 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import foldwise
 from foldwise.jobs.context import usable_cores
 from foldwise.jobs.fingerprints import PACKAGE, WORKFLOW
 from foldwise.jobs.places import require_file
@@ -22,7 +23,7 @@ PROFILES = next(
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="foldwise",
-        description="Which regression model should I trust on this table, and how wrong will it be?",
+        description=foldwise.__doc__,
     )
     parser.add_argument("--version", action="version", version=f"foldwise {version('foldwise')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -51,10 +52,26 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _require_config(path: Path) -> None:
+    """Snakemake's own message on a syntax error does not say where it is."""
+    require_file(path)
+    if path.suffix.lower() == ".json":
+        return
+    import yaml
+
+    try:
+        yaml.safe_load(path.read_text(encoding="utf-8"))
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{line}not valid YAML: {error.problem}.", str(path)) from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"not valid YAML in UTF-8: {error}", str(path)) from None
+
+
 def _run(arguments: argparse.Namespace, flags: list[str]) -> None:
     given = {"target": arguments.target} if arguments.target else {}
     if Path(arguments.file).suffix.lower() in (".yaml", ".yml", ".json"):
-        require_file(Path(arguments.file))
+        _require_config(Path(arguments.file))
         flags += ["--configfile", arguments.file]
     elif given:
         given["data"] = arguments.file

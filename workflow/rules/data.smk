@@ -1,14 +1,14 @@
 rule fetch:
     """Download, copy from the mirror or generate a source. It runs where the network is."""
     input:
-        ticket=TICKETS + "/resources/{source}/{file}",
+        ticket=fetch_ticket("resources/{source}/{file}"),
     output:
         "resources/{source}/{file}",
     log:
         "resources/{source}/logs/{file}.log",
     wildcard_constraints:
-        source=one_of(path.parent.name for path in fetched_files()),
-        file=one_of(path.name for path in fetched_files()),
+        source=one_of(path.parent.name for path in plan.fetched_files),
+        file=one_of(path.name for path in plan.fetched_files),
     localrule: True
     conda:
         ENVIRONMENT
@@ -37,8 +37,8 @@ rule split:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     script:
         "../scripts/split.py"
 
@@ -61,7 +61,7 @@ rule audit:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     script:
         "../scripts/audit.py"

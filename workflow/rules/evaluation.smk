@@ -13,8 +13,8 @@ rule cross_validate:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     script:
         "../scripts/cross_validate.py"
 
@@ -36,10 +36,10 @@ rule explain:
         "results/{study}/logs/explain.log",
     conda:
         ENVIRONMENT
-    threads: half_the_cores
+    threads: request.half_the_cores
     resources:
-        mem_mb=memory(slow=True),
-        runtime=minutes(),
+        mem_mb=request.memory(trees=True),
+        runtime=request.minutes(),
     script:
         "../scripts/explain.py"
 
@@ -56,9 +56,9 @@ rule predict:
         "results/{study}/logs/predict-{stem}.log",
     conda:
         ENVIRONMENT
-    threads: half_the_cores
+    threads: request.half_the_cores
     resources:
-        mem_mb=memory(slow=True),
-        runtime=minutes(),
+        mem_mb=request.memory(trees=True),
+        runtime=request.minutes(),
     script:
         "../scripts/predict.py"

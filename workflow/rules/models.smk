@@ -1,11 +1,3 @@
-MODEL_FILES = {
-    "pipeline": "results/{study}/models/{model}/model.joblib",
-    "record": "results/{study}/models/{model}/fit.json",
-    "scores": "results/{study}/models/{model}/scores.npz",
-}
-SHARD = "results/{study}/shards/{model}/{scatteritem}.joblib"
-
-
 scattergather:
     folds=1,
 
@@ -23,18 +15,18 @@ for family, listing in FAMILIES.items():
             ticket=ticket("fit-{model}"),
             shards=shards,
         output:
-            **MODEL_FILES,
+            MODEL_FILES,
         log:
             "results/{study}/logs/fit-{model}.log",
         wildcard_constraints:
-            model=models_of(family),
+            model=models_of(plan, family),
         priority: 10 * listing.tier
         conda:
             ENVIRONMENT
-        threads: threads_for(listing)
+        threads: request.threads(listing)
         resources:
-            mem_mb=memory(listing.slow),
-            runtime=minutes(listing.slow),
+            mem_mb=request.memory(listing.slow),
+            runtime=request.minutes(listing.slow),
         script:
             "../scripts/fit.py"
 
@@ -51,10 +43,10 @@ rule search_folds:
     priority: 50
     conda:
         ENVIRONMENT
-    threads: most_cores
+    threads: request.most_cores
     resources:
-        mem_mb=memory(),
-        runtime=minutes(slow=True),
+        mem_mb=request.memory(),
+        runtime=request.minutes(slow=True),
     script:
         "../scripts/search.py"
 
@@ -66,16 +58,16 @@ rule fit_blend:
         member_files,
         ticket=ticket("fit-{model}"),
     output:
-        **MODEL_FILES,
+        MODEL_FILES,
     log:
         "results/{study}/logs/fit-{model}.log",
     wildcard_constraints:
-        model=models_of("blend"),
+        model=models_of(plan, "blend"),
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(slow=True),
-        runtime=minutes(),
+        mem_mb=request.memory(trees=True),
+        runtime=request.minutes(),
     script:
         "../scripts/blend.py"

@@ -16,10 +16,10 @@ rule figures:
         "results/{study}/logs/figures.log",
     conda:
         ENVIRONMENT
-    threads: half_the_cores
+    threads: request.half_the_cores
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     script:
         "../scripts/figures.py"
 
@@ -44,7 +44,7 @@ rule report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(),
-        runtime=minutes(),
+        mem_mb=request.memory(),
+        runtime=request.minutes(),
     script:
         "../scripts/report.py"

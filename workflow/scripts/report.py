@@ -1,6 +1,5 @@
-from foldwise.report.page import render_page
-
 from foldwise.jobs.context import job
+from foldwise.report.page import render_page
 from foldwise.study.files import write_text
 
 with job(snakemake) as run:

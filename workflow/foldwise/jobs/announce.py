@@ -6,11 +6,16 @@ import textwrap
 from pathlib import Path
 
 from foldwise.jobs.places import Places
-from foldwise.jobs.plan import current_jobs
+from foldwise.jobs.plan import Plan, current_jobs
 from foldwise.study.files import read_json
 
 COLUMNS = ("model", "cv_rmse", "test_rmse", "verdict")
 MOST_FINDINGS = 8
+
+
+def announce(plan: Plan) -> None:
+    for text in filter(None, map(announcement, plan.studies.values())):
+        print(text)
 
 
 def announcement(places: Places) -> str:

@@ -19,7 +19,7 @@ MAX_LEFT_OUT_IN_CLOSED_FORM = 200_000
 
 
 def check(places: Places, stale: set[str]) -> None:
-    """A source that is still to be downloaded is checked by the job that downloads it."""
+    """A source that is still to be downloaded or made is checked by the jobs that come to it."""
     study = places.study
     if not (split := _split(places, stale)):
         return
@@ -46,7 +46,7 @@ def _split(places: Places, stale: set[str]) -> Split | None:
             pass  # it was deleted, and will be made again
     if places.at_hand:
         return split_file(places.at_hand, places.study)
-    if needs_network(source, places.mirror):
+    if source.path is not None or needs_network(source, places.mirror):
         return None
     with TemporaryDirectory() as scratch:
         path = Path(scratch, places.data_file.name)

@@ -11,7 +11,7 @@ from foldwise.evaluation.summary import summarise
 from foldwise.fitting.record import Record
 from foldwise.jobs.fingerprints import code_digest, fingerprints
 from foldwise.jobs.places import Places
-from foldwise.jobs.receipts import receipt_path
+from foldwise.jobs.receipts import jobs_begun, receipt_path
 from foldwise.study.files import write_json
 from foldwise.study.versions import library_versions
 
@@ -47,13 +47,14 @@ def _provenance(places: Places, split: Split) -> dict[str, Any]:
 def _remove_leftovers(places: Places) -> None:
     """Models and predictions that the config no longer has. Only what a job wrote is removed."""
     folder, wanted = places.folder, fingerprints(places.study)
-    for receipt in sorted(receipt_path(folder, "split").parent.glob("*-*.json")):
-        kind, _, name = receipt.stem.partition("-")
-        if receipt.stem in wanted:
+    for job in jobs_begun(folder):
+        kind, _, name = job.partition("-")
+        if job in wanted or not name.strip("."):
             continue
         if kind == "fit":
             shutil.rmtree(folder / "models" / name, ignore_errors=True)
+            shutil.rmtree(folder / "shards" / name, ignore_errors=True)
         else:
             (folder / "predictions" / f"{name}.csv").unlink(missing_ok=True)
-        (folder / "logs" / f"{receipt.stem}.log").unlink(missing_ok=True)
-        receipt.unlink()
+        (folder / "logs" / f"{job}.log").unlink(missing_ok=True)
+        receipt_path(folder, job).unlink()

@@ -2,16 +2,19 @@
 
 import logging
 import os
+import resource
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from foldwise.jobs.fingerprints import fingerprints
 from foldwise.jobs.places import Places
 from foldwise.jobs.plan import Plan
-from foldwise.jobs.receipts import Receipt, receipt_path
+from foldwise.jobs.receipts import Receipt, revoke
 from foldwise.study.errors import InputError
 from foldwise.study.files import read_json
 from foldwise.study.settings import Study
@@ -39,6 +42,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 @contextmanager
 def logged(snakemake: Any) -> Iterator[Plan]:
     """Warnings and tracebacks go to the rule's log, where Snakemake would not put them."""
@@ -46,6 +54,7 @@ def logged(snakemake: Any) -> Iterator[Plan]:
     logging.basicConfig(filename=path, filemode="w", format="%(message)s", force=True)
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
+    start = monotonic()
     try:
         # A log lies at <root>/results/<study>/logs/ or <root>/resources/<source>/logs/.
         yield Plan.of(snakemake.config, root=path.parents[3])
@@ -55,7 +64,7 @@ def logged(snakemake: Any) -> Iterator[Plan]:
     except Exception:
         log.exception("%s failed", snakemake.rule)
         raise
-    log.info("done")
+    log.info("Done in %.2f s, with at most %.0f MB.", monotonic() - start, _peak_megabytes())
 
 
 @contextmanager
@@ -65,7 +74,7 @@ def job(snakemake: Any, receipt: bool = True) -> Iterator[Job]:
         fingerprint = fingerprints(places.study).get(name)
         if fingerprint is None:
             raise InputError("the config changed while the study ran. Run it again.")
-        receipt_path(places.folder, name).unlink(missing_ok=True)
+        revoke(places.folder, name)
         running = Job(places, min(snakemake.threads, usable_cores()))
         yield running
         if receipt:

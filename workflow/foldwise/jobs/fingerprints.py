@@ -22,9 +22,16 @@ from foldwise.study.versions import library_versions
 PACKAGE = Path(__file__).parents[1]
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parent
 SCRIPTS = WORKFLOW / "scripts"
-SPLITTING_CODE = ("data/*.py", "study/expression.py", "study/columns.py")
-FITTING_CODE = ("features/*.py", "search/**/*.py", "families/bases/*.py", "fitting/*.py")
-EVALUATING_CODE = ("evaluation/*.py", "study/outputs.py")
+SPLITTING_CODE = ("study/*.py", "data/*.py")
+FITTING_CODE = (
+    "features/**/*.py",
+    "search/**/*.py",
+    "families/__init__.py",
+    "families/*/**/*.py",
+    "fitting/**/*.py",
+    "jobs/searching.py",
+)
+EVALUATING_CODE = ("evaluation/**/*.py", "jobs/conclude.py")
 
 
 def _digest(*parts: Any) -> str:
@@ -51,7 +58,7 @@ def fit_job(model: str) -> str:
 
 
 def fingerprints(study: Study) -> dict[str, str]:
-    """By job: split, audit, fit-<model>, cross_validate, explain, figures, report, predict-<stem>."""
+    """By job: a rule's name, `fit-<model>` or `predict-<stem>`."""
     splitting = study.model_dump(include={"data", "target", "where", "split", "cv"})
     splitting["data"]["path"] = splitting["data"]["sha256"] = None  # only the content matters
     split = _digest(splitting, _code(*SPLITTING_CODE), _script("split"), library_versions())
@@ -59,12 +66,12 @@ def fingerprints(study: Study) -> dict[str, str]:
     evaluating = _code(*EVALUATING_CODE), _script("cross_validate")
     scores = _digest(fits, study.model_dump(exclude={"predict"}), evaluating, code_digest())
     drawing = _code("report/**/*"), version("matplotlib"), _script("audit", "explain", "figures")
-    features = sorted({_digest(_meaning(study.features_of(name))) for name in study.models})
-    auditing = _code("data/audit/*.py", "features/*.py", *EVALUATING_CODE)
-    audit = _digest(split, features, auditing, drawing)
+    auditing = _code("data/*/**/*.py", "features/**/*.py", *EVALUATING_CODE)
+    audit = _digest(split, _features_in_use(study), auditing, drawing)
     figures = _digest(scores, drawing)
+    predicting = _code("jobs/stored.py"), _script("predict")
     predictions = {
-        f"predict-{file_stem(path)}": _digest(scores, _content(path), _script("predict"))
+        f"predict-{file_stem(path)}": _digest(scores, _content(path), predicting)
         for path in study.predict
     }
     return {
@@ -92,6 +99,12 @@ def _fits(study: Study, split: str) -> dict[str, str]:
         family = _code(f"families/{model.family}.py")
         fits[name] = _digest(shared, family, own, model.estimator and _provider(model.estimator))
     return fits
+
+
+def _features_in_use(study: Study) -> list[str]:
+    fitted = [name for name in study.blend_members if study.models[name].family != "mean"]
+    settings = [study.features_of(name) for name in fitted] or [study.features]
+    return list(dict.fromkeys(_digest(_meaning(one)) for one in settings))
 
 
 def _meaning(features: Features) -> Any:

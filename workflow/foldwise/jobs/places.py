@@ -43,10 +43,10 @@ class Places:
     def files_to_predict(self) -> dict[str, Path]:
         return {file_stem(path): Path(path).expanduser() for path in self.study.predict}
 
-    def require_files(self) -> None:
+    def require_files(self, data_may_be_made: bool = False) -> None:
         source = self.study.data
         with concerning("data"):
-            if source.path is not None:
+            if source.path is not None and (self.at_hand or not data_may_be_made):
                 self._require(self.data_file)
             if self.at_hand and source.sha256 not in (None, self.data_sha256):
                 verify_checksum(self.at_hand, source.sha256)

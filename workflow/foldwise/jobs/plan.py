@@ -22,6 +22,7 @@ from foldwise.study.errors import InputError, concerning
 from foldwise.study.location import fetched_path, file_sha256
 
 TICKETS = ".snakemake/foldwise"
+CLOCK_SKEW_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,20 @@ class Plan:
         with exiting_on_faults(self.origin), concerning(f"studies.{name}" if self.nested else ""):
             yield self.studies[name]
 
-    def prepare(self) -> None:
-        """Check every study that has work to do, and only then issue the tickets."""
+    @property
+    def fetched_files(self) -> list[Path]:
+        paths = (fetched_path(places.study.data) for places in self.studies.values())
+        return [path for path in paths if path]
+
+    def prepare(self, as_module: bool = False) -> None:
+        """Check every study that has work to do, and only then issue the tickets.
+
+        In a module, a rule of the importing workflow may yet make the data.
+        """
         current: dict[str, dict[str, bool]] = {}
         for name in self.studies:
             with self.checking(name) as places:
-                places.require_files()
+                places.require_files(data_may_be_made=as_module)
                 current[name] = current_jobs(places)
         for name, jobs in current.items():
             if stale := {job for job in jobs if not jobs[job]}:
@@ -60,10 +69,15 @@ class Plan:
                     check(places, stale)
         with exiting_on_faults(""):
             for name, places in self.studies.items():
-                for job, fresh in current[name].items():
-                    _issue(places.root / TICKETS / "studies" / name / job, fresh)
-                if fetched := fetched_path(places.study.data):
-                    _issue(places.root / TICKETS / fetched, _fetch_is_current(places))
+                _issue_tickets(places, current[name])
+
+
+def ticket(job: str, study: str = "{study}") -> str:
+    return f"{TICKETS}/studies/{study}/{job}"
+
+
+def fetch_ticket(file: Path | str) -> str:
+    return f"{TICKETS}/{file}"
 
 
 def current_jobs(places: Places) -> dict[str, bool]:
@@ -73,17 +87,34 @@ def current_jobs(places: Places) -> dict[str, bool]:
     }
 
 
-def _fetch_is_current(places: Places) -> bool:
-    fetched = places.data_file
-    return fetched.is_file() and file_sha256(fetched) == places.data_sha256
+def _issue_tickets(places: Places, current: dict[str, bool]) -> None:
+    if not all(current.values()):
+        _backdate_the_future(places.folder)
+    for job, fresh in current.items():
+        _issue(places.root / ticket(job, places.name), fresh)
+    if fetched := fetched_path(places.study.data):
+        # A copy that was deleted is fetched again only when a job has to read it.
+        outdated = places.data_file.is_file() and places.at_hand != places.data_file
+        outdated = outdated and file_sha256(places.data_file) != places.data_sha256
+        if outdated:
+            _backdate_the_future(places.data_file.parent)
+        _issue(places.root / fetch_ticket(fetched), not outdated)
 
 
-def _issue(ticket: Path, current: bool) -> None:
-    ticket.parent.mkdir(parents=True, exist_ok=True)
+def _backdate_the_future(folder: Path) -> None:
+    """Results unzipped in another time zone could be newer than any ticket."""
+    now = time.time()
+    for path in folder.rglob("*"):
+        if path.is_file() and path.stat().st_mtime > now + CLOCK_SKEW_SECONDS:
+            os.utime(path, (now - CLOCK_SKEW_SECONDS,) * 2)
+
+
+def _issue(path: Path, current: bool) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     # Snakemake forgives a newer input whose content it has seen, so a due ticket is unique.
-    ticket.write_text("current" if current else f"due {time.time_ns()}")
+    path.write_text("current" if current else f"due {time.time_ns()}")
     if current:
-        os.utime(ticket, (1, 1))
+        os.utime(path, (1, 1))
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from foldwise.study.files import read_json, write_json
 
+RECEIPTS = ".receipts"
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -19,17 +21,36 @@ class Receipt:
 
 
 def receipt_path(folder: Path, job: str) -> Path:
-    return folder / ".receipts" / f"{job}.json"
+    return folder / RECEIPTS / f"{job}.json"
+
+
+def jobs_begun(folder: Path) -> list[str]:
+    return sorted(path.stem for path in (folder / RECEIPTS).glob("*.json"))
+
+
+def _read(folder: Path, job: str) -> Receipt | None:
+    try:
+        return Receipt(**read_json(receipt_path(folder, job)))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def revoke(folder: Path, job: str) -> None:
+    """Remove the job's undeclared files. An empty receipt stays, to show that it was begun."""
+    if receipt := _read(folder, job):
+        for name in receipt.also_wrote:
+            if (folder / name).resolve().is_relative_to(folder.resolve()):
+                (folder / name).unlink(missing_ok=True)
+    (folder / RECEIPTS).mkdir(parents=True, exist_ok=True)
+    receipt_path(folder, job).write_bytes(b"")
 
 
 def is_current(folder: Path, job: str, fingerprint: str, data_sha256: str | None) -> bool:
     """`data_sha256` is None for a source that is not at hand; its settings then identify it."""
-    try:
-        receipt = Receipt(**read_json(receipt_path(folder, job)))
-    except (OSError, ValueError, TypeError, KeyError):
-        return False
+    receipt = _read(folder, job)
     return (
-        receipt.fingerprint == fingerprint
+        receipt is not None
+        and receipt.fingerprint == fingerprint
         and data_sha256 in (None, receipt.data_sha256)
         and all((folder / name).exists() for name in receipt.also_wrote)
     )

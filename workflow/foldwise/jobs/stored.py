@@ -2,12 +2,14 @@
 
 import json
 import shlex
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from foldwise.data.reading import read_new_rows
 from foldwise.data.schema import Schema
@@ -17,7 +19,7 @@ from foldwise.evaluation.predictions import predict_rows, recipes_of
 from foldwise.fitting.record import Record
 from foldwise.fitting.saved import failed_pipeline, load_pipeline, save_pipeline
 from foldwise.jobs.fingerprints import fit_job
-from foldwise.jobs.receipts import receipt_path
+from foldwise.jobs.receipts import revoke
 from foldwise.study.errors import InputError
 from foldwise.study.files import read_json, write_json
 from foldwise.study.settings import Study
@@ -40,9 +42,7 @@ class StoredStudy:
         return Study.model_validate(self.summary["provenance"]["settings"])
 
     def predict(self, path: Path, threads: int) -> pd.DataFrame:
-        winner = self.summary["winner"]
-        self._require_loadable(winner)
-        pipeline = load_pipeline(self.folder, winner)
+        pipeline = self._load(self.summary["winner"])
         recipes = recipes_of(pipeline)
         fields = {field.name: field for recipe in recipes for field in recipe.schema.fields}
         schema: Schema = replace(recipes[0].schema, fields=tuple(fields.values()))
@@ -50,6 +50,30 @@ class StoredStudy:
         interval = self.summary["prediction_interval"]
         band = Band(interval["half_width"], interval["transform"])
         return predict_rows(pipeline, band, written, typed, threads)
+
+    @property
+    def _way_out(self) -> str:
+        return f"Refit it with: foldwise refit {shlex.quote(str(self.folder))}"
+
+    def _admit_own_modules(self) -> None:
+        """A custom estimator's module may lie in the folder where the study was run."""
+        if any(model.estimator for model in self.study.models.values()):
+            sys.path.append(str(self.folder.absolute().parent.parent))
+
+    def _load(self, model: str) -> Pipeline:
+        self._require_loadable(model)
+        self._admit_own_modules()
+        try:
+            return load_pipeline(self.folder, model)
+        except Exception as error:  # unpickling a damaged file may raise anything
+            if isinstance(error, ModuleNotFoundError) and "foldwise" not in str(error.name):
+                raise InputError(
+                    f"the model needs the module {error.name}. Install it, or put its file in the "
+                    "current folder."
+                ) from None
+            raise InputError(
+                f"cannot load the model {model} ({type(error).__name__}). {self._way_out}"
+            ) from None
 
     def _require_loadable(self, model: str) -> None:
         fit = read_json(self.folder / "models" / model / "fit.json")
@@ -60,7 +84,7 @@ class StoredStudy:
                 if stored.get(library) != now:
                     raise InputError(
                         f"the model was saved with {library} {stored.get(library)}, and this is "
-                        f"{now}. Refit it with: foldwise refit {shlex.quote(str(self.folder))}"
+                        f"{now}. {self._way_out}"
                     )
 
     def refit(self, threads: int) -> None:
@@ -68,10 +92,11 @@ class StoredStudy:
         from foldwise.fitting.blending import assemble_blend
         from foldwise.fitting.task import Task
 
+        self._admit_own_modules()
         study, split = self.study, Split.load(self.folder)
         for name in study.models:
             # The workflow must not take these pickles for the ones that it made.
-            receipt_path(self.folder, fit_job(name)).unlink(missing_ok=True)
+            revoke(self.folder, fit_job(name))
             record = Record.load(self.folder, name)
             if record.failure:
                 pipeline = failed_pipeline(record.failure)

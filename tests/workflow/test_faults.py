@@ -1,0 +1,68 @@
+"""Interruptions, a full disk and failing models."""
+
+import os
+import resource
+import signal
+from functools import partial
+
+import pytest
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill -9", "Ctrl-C"])
+def test_an_interrupted_run_keeps_its_finished_models_and_the_next_completes(new, how):
+    new.study["models"] = {"ols": {"degree": 1}, "slow": {"estimator": "own_models.Held"}}
+    (new.folder / "hold").touch()
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with new.started(*new.command(cores=4), preexec_fn=heed_ctrl_c) as process:
+        finished = 0
+        while finished < 3:  # the split and the two quick fits
+            line = process.stdout.readline()
+            assert line
+            finished += line.startswith("Finished job")
+        new.wait_for("held", process=process)
+        os.killpg(process.pid, how)
+        process.communicate(timeout=120)
+    assert process.returncode
+    assert not list(new.results.glob("models/slow/*.joblib"))
+    (new.folder / "hold").unlink()
+    if how == signal.SIGKILL:
+        assert "--unlock" in new.run(fails=True)
+        new.snakemake("--unlock")
+    assert new.refitted() == {"slow"}
+    new.assert_as_a_clean_run()
+
+
+def test_a_full_disk_leaves_no_half_written_model(done):
+    done.study["models"]["large"] = {"estimator": "sklearn.ensemble.BaggingRegressor"}
+    done.study["models"]["large"]["n_estimators"] = 60
+    small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100_000, 100_000))
+    output = done.run(fails=True, preexec_fn=small_files)
+    assert "File too large. Put that right" in output
+    assert "Traceback" not in output
+    assert not list(done.results.glob("models/large/*"))
+    assert done.refitted() == {"large", "blend"}
+    done.assert_as_a_clean_run()
+
+
+def test_failed_models_are_rows_and_the_rest_finish_sharded_or_not(new):
+    new.study["models"] = {
+        "ols": {"degree": 1},
+        "broken": {"estimator": "own_models.Broken"},
+        "unsavable": {"estimator": "own_models.Unsavable"},
+        "blend": {},
+    }
+    output = new.run("--set-scatter", "folds=2")
+    board = new.table("leaderboard").set_index("model")
+    assert list(board.index[board["verdict"] == "failed"]) == ["broken", "unsavable"]
+    assert board["verdict"]["ols"] == "best"
+    assert "broken failed: RuntimeError: out of order" in output
+    assert "cannot be saved" in board["note"]["unsavable"]
+    new.assert_as_a_clean_run()
+
+
+def test_more_shards_than_folds_give_the_same_tables_and_are_cleared_away(new):
+    new.study["models"] = {"own": {"estimator": "own_models.Own", "alpha": [1, 10]}}
+    assert new.run("--set-scatter", "folds=4").count("rule search_folds:") == 4
+    assert not list(new.results.glob("shards/**/*.joblib"))
+    assert not new.rewritten("--set-scatter", "folds=2")
+    new.assert_as_a_clean_run()

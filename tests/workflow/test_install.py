@@ -1,0 +1,73 @@
+"""The installed command, in a new environment outside the checkout."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
+def as_wheel(project, checkout):
+    project.call("uv", "build", "--quiet", "--python", sys.executable, checkout)  # via the sdist
+    return next(checkout.glob("dist/*.whl"))
+
+
+def as_git_url(project, checkout):
+    author = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
+    (checkout / ".gitignore").write_text((ROOT / ".gitignore").read_text())
+    for command in (["init"], ["add", "."], [*author, "commit", "--message", "Copy"]):
+        project.call("git", *command, cwd=checkout)
+    return f"git+{checkout.as_uri()}"
+
+
+@pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
+def test_an_installed_foldwise_runs_a_study(new, original, tmp_path, packaged):
+    checkout, environment = new.copy_of_the_workflow(), tmp_path / "environment"
+    new.env |= {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    new.call("uv", "venv", "--python", sys.executable, environment)
+    pinned = "--constraint", ROOT / "requirements.lock"
+    new.call("uv", "pip", "install", "--python", environment, *pinned, packaged(new, checkout))
+    checkout.rename(tmp_path / "gone")
+    new.env["PATH"] = "/usr/bin:/bin"
+    foldwise = environment / "bin" / "foldwise"
+
+    assert new.call(foldwise, "--version") == f"foldwise {PROJECT['version']}\n"
+    assert all(word in new.call(foldwise, "--help") for word in ("run", "init", "predict", "refit"))
+    new.call(foldwise, "init", "starter")
+    plan = new.call(foldwise, "run", "config.yaml", "--dry-run", cwd=new.folder / "starter")
+    assert "results/my_study/report.html" in plan
+    settings = "--config", "models={ols: {degree: 1}}", "cv={folds: 3}"
+    output = new.call(foldwise, "run", "houses.csv", "--target", "price", *settings)
+    assert "Report: results/houses/report.html" in output
+    scores = [one.table("leaderboard").set_index("model")["cv_rmse"] for one in (new, original)]
+    assert scores[0]["ols"] == scores[1]["ols"]
+    new.call(foldwise, "refit", "results/houses")
+    assert new.call(foldwise, "predict", "results/houses", "houses.csv").count("\n") == 61
+
+
+def test_init_leaves_an_existing_config_alone(done):
+    before = (done.folder / "config.yaml").read_text()
+    assert "exists already" in done.call("foldwise", "init", ".", fails=True)
+    assert (done.folder / "config.yaml").read_text() == before
+
+
+def test_run_asks_for_a_target(new):
+    assert "--target COLUMN" in new.call("foldwise", "run", "houses.csv", fails=True)
+
+
+@pytest.mark.parametrize("column", ["1.50", "No", "[a]", 'é, "b"'])
+def test_run_passes_any_column_name_on_as_it_is(new, column):
+    data = new.folder / "houses.csv"
+    data.write_text(data.read_text().replace("price", '"' + column.replace('"', '""') + '"'))
+    output = new.call("foldwise", "run", "houses.csv", "--target", column, "--dry-run")
+    assert "results/houses/report.html" in output
+
+
+def test_the_conda_environment_has_the_packages_dependencies():
+    *conda, from_pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + from_pip["pip"]}
+    assert listed == {*PROJECT["dependencies"], f"python{PROJECT['requires-python']}", "pip"}

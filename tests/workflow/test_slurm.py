@@ -1,0 +1,57 @@
+"""The Slurm profile on a real scheduler."""
+
+import os
+
+import pytest
+import yaml
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("FOLDWISE_TEST_SLURM"),
+    reason="submits and cancels Slurm jobs: run it as `.ci/with-slurm make test`",
+)
+
+
+def on_slurm(project):
+    return "--profile", project.home / "profiles" / "slurm"
+
+
+def jobs_of(project, states="all"):
+    """This project's jobs in their order, as rule, id, state, cores, memory and time limit."""
+    columns = "--format", "%Z|%k|%i|%T|%C|%m|%l"
+    lines = project.call("squeue", "--noheader", "--states", states, "--sort", "i", *columns)
+    rows = (line.split("|") for line in lines.splitlines())
+    return [row[1:] for row in rows if row[0] == str(project.folder)]
+
+
+def test_the_default_config_gives_the_local_runs_tables(new):
+    new.snakemake(*on_slurm(new))
+    assert {state for _, _, state, *_ in jobs_of(new)} == {"COMPLETED"}
+    assert not [rule for rule, *_ in jobs_of(new) if "fetch" in rule]
+    new.config = yaml.safe_load((new.home / "config" / "config.yaml").read_text())
+    new.assert_as_a_clean_run(whole=True)
+
+
+def test_a_sharded_forest_gives_the_local_runs_tables(new):
+    new.study["models"] = {"forest": {"n_estimators": 20, "min_samples_leaf": [1, 3, 9]}}
+    new.config["studies"] = {"my houses, (2)": new.study}
+    new.run(*on_slurm(new), "--set-scatter", "folds=2", cores=None)
+    shards = [requests for rule, _, _, *requests in jobs_of(new) if "search_folds" in rule]
+    assert shards == [["2", "901M", "33:00"]] * 2
+    new.assert_as_a_clean_run()
+
+
+def test_a_cancelled_job_is_retried_with_twice_the_requests(done):
+    done.study["models"]["slow"] = {"estimator": "own_models.Held"}
+    (done.folder / "hold").touch()
+    with done.started(*done.command(*on_slurm(done), cores=None)) as process:
+        done.wait_for("held", process=process)
+        [(_, job, *_)] = jobs_of(done, "running")
+        done.call("scancel", job)
+        (done.folder / "hold").unlink()
+        output, _ = process.communicate(timeout=600)
+    assert process.returncode == 0, output
+    assert "CANCELLED" in output
+    attempts = [rest for rule, _, *rest in jobs_of(done) if "fit_custom" in rule]
+    assert attempts == [["CANCELLED", "2", "902M", "33:00"], ["COMPLETED", "2", "1804M", "1:06:00"]]
+    assert not done.rewritten()
+    done.assert_as_a_clean_run()
