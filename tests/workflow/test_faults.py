@@ -21,7 +21,7 @@ def test_an_interrupted_run_keeps_its_finished_models_and_the_next_completes(new
             finished += line.startswith("Finished job")
         new.wait_for("held", process=process)
         os.killpg(process.pid, how)
-        process.communicate(timeout=120)
+        process.communicate(timeout=60)
     assert process.returncode
     assert not list(new.results.glob("models/slow/*.joblib"))
     (new.folder / "hold").unlink()

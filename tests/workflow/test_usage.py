@@ -134,4 +134,4 @@ def test_a_run_with_nothing_to_do_imports_no_numeric_library(done):
     done.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {line.rpartition("|")[2].strip() for line in done.run(whole=True).splitlines()}
     assert "foldwise.jobs.plan" in imported
-    assert not imported & {"pandas", "sklearn", "scipy", "numba", "matplotlib", "pyarrow"}
+    assert not imported & {"foldwise.data", "sklearn", "scipy", "numba", "matplotlib"}

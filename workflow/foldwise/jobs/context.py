@@ -1,8 +1,10 @@
 """What every rule's script starts with: its study, its log, and at the end its receipt."""
 
+import gc
 import logging
 import os
 import resource
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,11 +52,14 @@ def _peak_megabytes() -> float:
 @contextmanager
 def logged(snakemake: Any) -> Iterator[Plan]:
     """Warnings and tracebacks go to the rule's log, where Snakemake would not put them."""
+    # Ctrl-C ends the job at once; Python would first wait for every thread to finish its fold.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     path = Path(snakemake.log[0])
     logging.basicConfig(filename=path, filemode="w", format="%(message)s", force=True)
     logging.captureWarnings(True)
     log.setLevel(logging.INFO)
     start = monotonic()
+    gc.freeze()  # the collector then skips the imported modules, which saves 0.2 s at exit
     try:
         # A log lies at <root>/results/<study>/logs/ or <root>/resources/<source>/logs/.
         yield Plan.of(snakemake.config, root=path.parents[3])

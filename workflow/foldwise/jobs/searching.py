@@ -1,6 +1,5 @@
 """Fit a model in one job, or from a search that was spread over several."""
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from pickle import PicklingError
@@ -12,8 +11,7 @@ from foldwise.fitting.fit import fit_model, search_folds
 from foldwise.fitting.record import Record
 from foldwise.fitting.saved import failed_pipeline, save_pipeline
 from foldwise.fitting.task import Task
-from foldwise.jobs.context import Job
-from foldwise.search.search import reason_for
+from foldwise.jobs.context import Job, log
 from foldwise.study.files import replacing
 
 
@@ -30,7 +28,7 @@ def search_shard(run: Job, model: str, share: str, destination: Path) -> None:
     except (OSError, MemoryError):
         raise  # no property of the model, and a retry asks for more
     except Exception:
-        logging.getLogger(__name__).exception("%s failed", model)
+        log.exception("%s failed", model)
         shard = None
     with replacing(destination) as path:
         joblib.dump(shard, path)
@@ -42,7 +40,8 @@ def fit_and_save(run: Job, model: str, shard_files: Iterable[str]) -> None:
     record, pipeline = fit_model(_task(run, model), shards if all(shards) else ())
     try:
         save_pipeline(pipeline, run.folder, model)
-    except (PicklingError, TypeError) as error:  # a user's estimator may hold a lambda or a lock
-        record = Record(model, record.family, f"it cannot be saved. {reason_for(error)}")
+    except (PicklingError, TypeError):  # a user's estimator may hold a lambda or a lock
+        log.exception("%s cannot be saved", model)
+        record = Record(model, record.family, "it cannot be saved with pickle; its log says why.")
         save_pipeline(failed_pipeline(record.failure), run.folder, model)
     record.save(run.folder)
