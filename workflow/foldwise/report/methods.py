@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -69,7 +70,7 @@ def _split(results: Results) -> list[str]:
         sentences = [f"The latest {test} by {design['time']} formed the test set."]
     else:
         sentences = [f"We held out {test} at random (seed {seed}) as a test set."]
-    if design["group"] and not design["time"]:
+    if design["group"]:
         sentences.append(f"Rows with the same {design['group']} were never split apart.")
     if design["copies_together"]:
         sentences.append("Exact copies of a row were never split apart.")
@@ -77,19 +78,20 @@ def _split(results: Results) -> list[str]:
 
 
 def _models(results: Results) -> list[str]:
-    described = []
-    for name, model in results.summary["models"].items():
+    described, models = [], results.summary["models"]
+    families = Counter(model["family"] for model in models.values())
+    for name, model in models.items():
         if name == "mean":
             continue
         family = model["family"]
         kind = FAMILY_NAMES.get(family) or results.settings["models"][name]["estimator"] or family
-        details = [name] * (name != family)
+        details = [name] * (name != family or families[family] > 1)
         details += [counted(model["candidates"], "candidate")] * (model["candidates"] > 1)
         details += ["failed to fit"] * (name in results.summary["failed"])
         described.append(f"{kind} ({', '.join(details)})" if details else kind)
     if not described:
         return ["Only the training mean was used as a predictor."]
-    return [f"We compared {joined(described, len(described))} with predicting the training mean."]
+    return [f"We tried {joined(described, len(described))}, with the training mean as a baseline."]
 
 
 def _folds(results: Results) -> list[str]:
@@ -128,9 +130,10 @@ def _comparison(results: Results) -> list[str]:
 def _estimates(results: Results) -> list[str]:
     summary, units = results.summary, results.units
     low, high = map(units, summary["expected_rmse_interval"])
+    among = f"corrected for selection among {summary['candidates']:,} candidates"
     sentences = [
         f"The winner's expected RMSE was {units(summary['expected_rmse'])} (95% interval {low} to "
-        f"{high}), corrected for selection among {counted(summary['candidates'], 'candidate')} by "
+        f"{high}), {among if summary['candidates'] > 1 else 'estimated'} by "
         "bootstrapping the out-of-fold predictions (BBC-CV; Tsamardinos et al., 2018)."
     ]
     level = percent(summary["prediction_interval"]["level"])

@@ -28,6 +28,8 @@ def answer(results: Results) -> str:
         f"On {_new_rows(results)}, expect it to miss {results.target} by about "
         f"{units(summary['expected_rmse'])} (RMSE; 95% interval {low} to {high}){against}."
     )
+    if results.is_exact(summary["expected_rmse"]):
+        error = f"It reproduces {results.target} exactly: its RMSE is 0{against}."
     return f"{error} {_rivals(results)}".strip()
 
 
@@ -41,13 +43,13 @@ def _rivals(results: Results) -> str:
     tied, unclear = results.summary["tied"], results.summary["unclear"]
     if len(results.fitted) == 1:
         return ""
-    doubt = f"the folds vary too much to tell it from {joined(unclear)}"
+    doubt = f"folds vary too much to tell whether it beats {joined(unclear)}"
     if tied:
-        return f"It ties with {joined(tied)}{f'; {doubt}' if unclear else ''}."
+        return f"It ties with {joined(tied)}{f'; the {doubt}' if unclear else ''}."
     if unclear:
-        return f"Nothing ties with it, but {doubt}."
+        return f"The {doubt}."
     if len(results.fitted) == 2 and results.summary["beats_mean"]:
-        return "It clearly beats the mean, and had no other rival."
+        return "That lead over the mean, its only rival, is clear."
     fitted = " that could be fitted" if results.summary["failed"] else ""
     return f"Every other model{fitted} is clearly worse."
 
@@ -69,19 +71,22 @@ def qualifications(results: Results) -> list[tuple[str, str]]:
 def _test(results: Results) -> str:
     summary, units = results.summary, results.units
     if not (rows := results.design["test_rows"]):
-        return "None were held out, so every figure here comes from cross-validation."
+        return "None were held out, so the expected error rests on cross-validation alone."
     text = f"The RMSE is {units(summary['test_rmse'])}"
-    if interval := summary["test_rmse_interval"]:
+    interval = None if results.is_exact(summary["test_rmse"]) else summary["test_rmse_interval"]
+    if interval:
         text += f" (95% interval {units(interval[0])} to {units(interval[1])})"
     text += f" on {counted(rows, 'row')} that took no part in any choice."
     most_expected = summary["expected_rmse_interval"][1]
-    if interval and interval[0] > most_expected and units(interval[0]) != units(most_expected):
+    if interval and interval[0] > most_expected:
         text += " That is clearly above the expected error: plan for the larger figure."
     return text
 
 
 def _interval(results: Results) -> str:
     band, coverage = results.summary["prediction_interval"], results.summary["coverage"]
+    if results.is_exact(results.summary["expected_rmse"]):
+        return ""
     if band["transform"]:
         shifted = ", counting from −1" if band["transform"] == "log1p" else ""
         factor = number(math.exp(min(band["half_width"], 700)))
@@ -136,8 +141,8 @@ def sampling(results: Results) -> list[str]:
     for size in sorted({size for size in searched.values() if size < rows}):
         names = joined((name for name in searched if searched[name] == size), len(searched))
         sentences.append(
-            f"The cross-validation of {names} used a sample of {size:,} of the {rows:,} training "
-            "rows; the final fit used them all."
+            f"The search, training error and curves of {names} used a sample of {size:,} of the "
+            f"{rows:,} training rows; the final fit used them all."
         )
     for name in results.fitted.index:
         if drawn := results.params_of(name).get("max_samples"):

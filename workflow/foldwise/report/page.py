@@ -95,8 +95,22 @@ def _linear_models(results: Results) -> list[dict[str, Any]]:
         )  # the intercept stays
         shown = terms.loc[sizes.nlargest(MOST_TERMS + 1).index].sort_index()
         sets = design.redundant.split("\n") if pd.notna(design.redundant) else []
-        found.append({"design": design, "terms": list(shown.itertuples()), "redundant": sets})
+        found.append(
+            {
+                "design": design,
+                "terms": list(shown.itertuples()),
+                "categories": list(filter(None, map(_category_of, sets))),
+                "redundant": [names for names in sets if not _category_of(names)],
+            }
+        )
     return found
+
+
+def _category_of(redundant: str) -> str:
+    """The category whose levels these terms are, if they are no more than that."""
+    category = redundant.partition("=")[0]
+    levels = (term.startswith(f"{category}=") for term in redundant.split(", "))
+    return category if all(levels) and redundant.count("=") == redundant.count(", ") + 1 else ""
 
 
 def _decompositions(results: Results) -> dict[tuple[str, int, int], list[str]]:

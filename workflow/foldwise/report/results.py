@@ -96,12 +96,17 @@ class Results:
     def params_of(self, model: str) -> dict[str, Any]:
         return json.loads(self.fitted.at[model, "params"])
 
+    def is_exact(self, error: float) -> bool:
+        """Whether an error is only that of rounding."""
+        return error <= ROUNDING * (
+            self.design["target_sd"] + 1e-3 * abs(self.design["target_mean"])
+        )
+
     @cached_property
     def units(self) -> Units:
-        """The winner's error sets the precision, unless it is mere rounding error."""
-        error, spread = self.summary["cv_rmse"], self.design["target_sd"]
-        noise = ROUNDING * (spread + 1e-3 * abs(self.design["target_mean"]))
-        return Units(error if error > noise else spread or 1.0)
+        """The winner's error sets the precision, or else the target's spread."""
+        error = self.summary["cv_rmse"]
+        return Units((self.design["target_sd"] or 1.0) if self.is_exact(error) else error)
 
     @cached_property
     def colours(self) -> dict[str, str]:

@@ -51,7 +51,7 @@ def joined(names: Iterable[str], most: int = 8) -> str:
 
 
 def setting(value: Any) -> str:
-    return number(value) if isinstance(value, float) else str(value)
+    return number(value).replace(",", "") if isinstance(value, float) else str(value)
 
 
 def settings_text(params: dict[str, Any] | str) -> str:
@@ -59,7 +59,7 @@ def settings_text(params: dict[str, Any] | str) -> str:
     given = json.loads(params) if isinstance(params, str) else params
     if isinstance(weights := given.get("weights"), dict):
         heaviest = sorted(weights, key=lambda model: -weights[model])
-        return " + ".join(f"{percent(weights[model])} {model}" for model in heaviest)
+        return " + ".join(f"{weights[model]:.0%} {model}" for model in heaviest)
     return ", ".join(f"{name} = {setting(value)}" for name, value in given.items())
 
 

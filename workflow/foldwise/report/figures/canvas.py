@@ -25,6 +25,7 @@ Look = dict[str, Any]
 
 WIDTH, DPI, FONT_SIZE = 7.8, 160, 8.5
 ROW, LEGEND = 0.27, 0.3
+BOLD = 1.18  # how much wider bold text runs
 INK, MUTED, RULE, SHADE, DATA = "#1f2429", "#5c6670", "#b9c0c7", "#eef0f2", "#46627f"
 WIDER_SCRIPTS = ("Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Arial Unicode MS")
 STYLE: dict[str, Any] = {
@@ -39,7 +40,7 @@ STYLE: dict[str, Any] = {
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
     "axes.titley": 1.0,  # finding a place for each title would lay every axis out twice
-    "axes.formatter.limits": (-99, 99),
+    "axes.formatter.limits": (-3, 12),
     "axes.formatter.offset_threshold": 5,
     "lines.linewidth": 1.5,
     "lines.markersize": 4,
@@ -71,7 +72,7 @@ def save(figure: Figure, path: Path) -> None:
 def brief(value: float, largest: float = 0, digits: int = 6) -> str:
     """Short enough for a tick: 250k, 1.5M. `largest` gives an axis one suffix throughout."""
     largest = max(largest, abs(value))
-    for start, size, suffix in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
+    for start, size, suffix in ((1e9, 1e9, "bn"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
         if value and start <= largest < 1e12:
             return number(value / size, digits) + suffix
     return number(value, digits).replace(",", "")
@@ -81,7 +82,7 @@ class BriefTicks(ScalarFormatter):
     def format_ticks(self, values: Any) -> list[str]:
         labels = super().format_ticks(values)
         largest = np.abs(values).max(initial=0)
-        if self.offset or 1e-3 <= largest < 1e4:
+        if self.get_offset() or largest < 1e4:
             return labels
         return [brief(value * (abs(value) > 1e-9 * largest), largest) for value in values]
 
@@ -99,7 +100,7 @@ def fit(text: str, room: float, size: float = FONT_SIZE) -> str:
     return label
 
 
-@dataclass(frozen=True)
+@dataclass
 class Panel:
     axes: Axes
     width: float
@@ -108,7 +109,8 @@ class Panel:
     def label(self, x: str = "", y: str = "", title: str = "") -> None:
         self.axes.set_xlabel(fit(x, self.width + 0.3))
         self.axes.set_ylabel(fit(y, self.height + 0.4))
-        self.axes.set_title(fit(title, self.width * 0.92))
+        room = self.width - inches(self.axes.get_title("right"))
+        self.axes.set_title(fit(title, room / BOLD))
 
 
 def sheet(height: float) -> Figure:
@@ -118,11 +120,12 @@ def sheet(height: float) -> Figure:
 def place(figure: Figure, left: float, bottom: float, width: float, height: float) -> Panel:
     tall = figure.get_figheight()
     axes = figure.add_axes((left / WIDTH, bottom / tall, width / WIDTH, height / tall))
-    for axis, length in ((axes.xaxis, width * 1.6), (axes.yaxis, height * 2.6)):
-        axis.set_major_locator(MaxNLocator(int(np.clip(length, 4, 8)), steps=[1, 2, 5, 10]))
+    for axis, length in ((axes.xaxis, width * 2.6), (axes.yaxis, height * 3.4)):
+        axis.set_major_locator(MaxNLocator(int(np.clip(length, 4, 10)), steps=[1, 2, 5, 10]))
         axis.set_major_formatter(BriefTicks())
     axes.xaxis.set_label_coords(0.5, -0.27 / height)
     axes.yaxis.set_label_coords(-0.5 / width, 0.5)
+    axes.yaxis.get_offset_text().set_horizontalalignment("right")  # clear of the title
     return Panel(axes, width, height)
 
 
@@ -160,8 +163,7 @@ def legend(figure: Figure, entries: dict[str, Look]) -> None:
     """One line above the panels, from each label's line style."""
     grey: Look = {"color": MUTED}
     handles = [Line2D([], [], **grey | look) for look in entries.values()]
-    labels = [fit(label, WIDTH / len(entries) - 0.55) for label in entries]
-    figure.legend(handles, labels, loc="upper center", ncols=len(entries), borderaxespad=0.3)
+    figure.legend(handles, list(entries), loc="upper center", ncols=len(entries), borderaxespad=0.3)
 
 
 def dots(count: int, colour: str = DATA) -> Look:
@@ -176,4 +178,4 @@ def pin_above(axes: Axes, x: Any, y: Any, colour: str) -> None:
     if (wild := y > top).any():
         axes.plot(x[wild], np.full(wild.sum(), top), "^", color=colour, clip_on=False)
         note = f"▲ {'up to ' * int(wild.sum() > 1)}{brief(y[wild].max(), digits=3)}"
-        axes.text(1, 1, note + "\n", transform=axes.transAxes, ha="right", va="center", size=7)
+        axes.set_title(note, loc="right", size=7.5, weight="normal")

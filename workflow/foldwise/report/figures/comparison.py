@@ -48,7 +48,10 @@ def leaderboard(results: Results) -> Figure:
     gaps.label("RMSE above the winner's, 95% interval")
     entries: dict[str, Look] = {"CV ± 1 standard error": {"marker": "o"}}
     entries |= {"test rows": TEST} if results.design["test_rows"] else {}
-    legend(figure, entries | {"close enough to tie": {"color": SHADE, "lw": 9}})
+    legend(
+        figure,
+        entries | {"close enough to tie": {"color": SHADE, "lw": 9, "solid_capstyle": "butt"}},
+    )
     return figure
 
 
@@ -82,17 +85,17 @@ def _gaps(axes: Axes, results: Results) -> None:
         axes.plot(span, [at, at], color=colour, lw=3, solid_capstyle="butt")
         for end, true in zip(span, (row.gap_low, row.gap_high), strict=True):
             marker = "|" if end == true else "<" if true < end else ">"
-            axes.plot(end, at, marker, color=colour, ms=7, mew=1.2, clip_on=False)
+            axes.plot(end, at, marker, color=colour, ms=7, mew=1.5, clip_on=False)
         weight = "bold" if row.verdict == "best" else "normal"
         beside = axes.get_yaxis_transform()
-        axes.text(1.06, at, row.verdict, transform=beside, va="center", weight=weight)
+        axes.text(1.08, at, row.verdict, transform=beside, va="center", weight=weight)
 
 
 def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str = "") -> None:
     edge = axes.get_xlim()[1]
     if len(wild := values[values > edge]):
         axes.plot(edge, at, ">", color=colour, ms=6, clip_on=False)
-        several = f"{len(wild):,} up to " if len(wild) > 1 else ""
+        several = f"{len(wild):,} folds, up to " if len(wild) > 1 else ""
         note = what + several + brief(wild.max(), digits=3)
         look: Look = {"ha": "right", "va": "center", "size": 7.5}
         box = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.85}

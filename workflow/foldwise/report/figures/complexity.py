@@ -39,19 +39,22 @@ def learning_curves(results: Results) -> Figure:
         del curves["mean"]
     figure, panels = grid(len(curves) or 1, legend=True)
     for panel, (model, rows) in zip(panels, curves.items(), strict=False):
-        _errors(panel.axes, rows["train_rows"], rows, results.colours[model], ceiling_of(results))
+        _errors(panel.axes, rows["train_rows"], rows, model, results)
         panel.axes.set_xlim(0, rows["train_rows"].max() * 1.05)
         panel.label("training rows", "RMSE", model)
     legend(figure, ERRORS)
     return figure
 
 
-def _errors(axes: Axes, x: pd.Series, rows: pd.DataFrame, colour: str, ceiling: float) -> None:
+def _errors(axes: Axes, x: pd.Series, rows: pd.DataFrame, model: str, results: Results) -> None:
     score, error, training = rows[["cv_rmse", "cv_se", "train_rmse"]].to_numpy(float).T
-    ceiling = max(ceiling, 2 * np.nanmin(score, initial=np.inf))
+    colour, lowest = results.colours[model], np.nanmin(score, initial=np.inf)
+    ceiling = max(ceiling_of(results), 2 * lowest)
     usual = score <= ceiling
     band = np.clip([score - error, score + error], 0, None)
-    axes.set_ylim(up_to(ceiling, [*score, *training, *band[:, usual].clip(max=ceiling).flat]))
+    shown = [*score, *training, *band[:, usual].clip(max=ceiling).flat]
+    # A curve that is flat for all purposes must look flat.
+    axes.set_ylim(up_to(ceiling, [*shown, lowest + 0.02 * results.units.scale]))
     axes.fill_between(x, band[0], band[1], where=usual, color=colour, alpha=0.15, lw=0)
     axes.plot(x, _within_reach(axes, training), color=colour, **TRAINING)
     axes.plot(x, _within_reach(axes, score), color=colour, **VALIDATION)
@@ -68,8 +71,8 @@ def complexity(results: Results) -> Figure | None:
         return None
     figure, panels = grid(len(ladders), legend=True)
     for panel, ladder in zip(panels, ladders, strict=True):
-        rungs, colour = ladder.rungs, results.colours[ladder.model]
-        _errors(panel.axes, rungs["value"], rungs, colour, ceiling_of(results))
+        rungs = ladder.rungs
+        _errors(panel.axes, rungs["value"], rungs, ladder.model, results)
         _along(panel, ladder, rungs["cv_rmse"], "RMSE")
     legend(figure, ERRORS | {"chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
     return figure
@@ -88,13 +91,16 @@ def bias_variance(results: Results) -> Figure | None:
         parts = results.of_model("bias_variance", ladder.model).set_index("params")
         parts = parts.reindex(ladder.rungs["params"])[list(PARTS)].astype(float)
         total, x, colour = parts.sum(axis=1), ladder.rungs["value"], results.colours[ladder.model]
-        ceiling = max(ceiling_of(results) ** 2 / 2, 2 * total.min())
-        panel.axes.set_ylim(up_to(ceiling, [0, *total], 0.05))
-        panel.axes.plot(x, _within_reach(panel.axes, total), color=colour, **VALIDATION)
+        wild = total.max() > max(ceiling_of(results) ** 2, 4 * total.min()) and total.min() > 0
+        floor = total.min() / 1000 if wild else 0
+        panel.axes.plot(x, total, color=colour, **VALIDATION)
         for name, look in PARTS.items():
-            panel.axes.plot(x, _within_reach(panel.axes, parts[name]), **look)
-        pin_above(panel.axes, x, total, colour)
-        _along(panel, ladder, total, "squared error")
+            panel.axes.plot(x, parts[name].where(parts[name] >= floor), **look)
+        if wild:
+            log_axis(panel.axes, np.array([floor, total.max()]), "y")
+        else:
+            panel.axes.set_ylim(padded([0, *total], 0.07))
+        _along(panel, ladder, total, "squared error, log scale" if wild else "squared error")
     known = results.table("bias_variance")["noise"].notna().any()
     names = ["bias²", "variance", "noise"] if known else ["bias² + noise", "variance"]
     entries = dict(zip(names, PARTS.values(), strict=False))
@@ -121,7 +127,7 @@ def _along(panel: Panel, ladder: Ladder, heights: pd.Series, y_label: str) -> No
     panel.label(f"{ladder.parameter} →" if direction else ladder.parameter, y_label, ladder.model)
 
 
-def log_axis(axes: Axes, values: np.ndarray) -> None:
+def log_axis(axes: Axes, values: np.ndarray, side: str = "x") -> None:
     """With few, plain ticks, and a place for zero."""
     low, high = values[values > 0].min(), values.max()
     powers = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
@@ -129,9 +135,11 @@ def log_axis(axes: Axes, values: np.ndarray) -> None:
     ticks = ticks[(low / 1.1 <= ticks) & (ticks <= high * 1.1)]
     ticks = ticks[:: -(-len(ticks) // 4)] if len(ticks) > 1 else np.array([low, high])
     if values.min() > 0:
-        axes.set_xscale("log")
+        margin = (high / low) ** 0.06
+        axes.set(**{f"{side}scale": "log", f"{side}lim": (low / margin, high * margin)})
     else:
         axes.set_xscale("symlog", linthresh=low, linscale=np.log10(high / low) / 4)
         ticks = np.append(0, ticks)
     axes.minorticks_off()
-    axes.set_xticks(ticks, [brief(tick, digits=2) for tick in ticks])
+    axis = axes.xaxis if side == "x" else axes.yaxis
+    axis.set_ticks(ticks, [brief(tick, digits=2) for tick in ticks])

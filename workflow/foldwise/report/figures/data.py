@@ -22,6 +22,7 @@ from foldwise.report.results import Results
 from foldwise.report.wording import percent
 
 MOST_LABELS = 8
+LABEL_ROOM = 0.25
 
 
 def target(results: Results) -> Figure:
@@ -40,13 +41,14 @@ def relations(results: Results) -> Figure | None:
         return None
     figure, panels = grid(len(features))
     for panel, (name, rows) in zip(panels, features, strict=True):
-        title = f"explains {percent(max(rows['strength'].iloc[0], 0))}"
+        share = percent(max(rows["strength"].iloc[0], 0))
+        panel.axes.set_title(share, loc="right", weight="normal")
         if is_category(rows):
             _strips(panel, rows)
-            panel.label(results.target, title=f"{fit(name, panel.width - 1)} {title}")
+            panel.label(results.target, title=name)
         else:
             _scatter(panel, rows)
-            panel.label(name, results.target, title)
+            panel.label(name, results.target, name)
     return figure
 
 
@@ -56,7 +58,8 @@ def is_category(rows: pd.DataFrame) -> bool:
 
 def label_categories(panel: Panel, labels: list[str]) -> None:
     """A row for each, from the top. The names take the place of the y axis and part of the plot."""
-    box, taken = panel.axes.get_position(), 0.25 / WIDTH
+    box, taken = panel.axes.get_position(), LABEL_ROOM / WIDTH
+    panel.width -= LABEL_ROOM
     panel.axes.set_position((box.x0 + taken, box.y0, box.width - taken, box.height))
     panel.axes.set_yticks(range(len(labels)), [fit(label, 0.85, 7) for label in labels], size=7)
     panel.axes.set_ylim(len(labels) - 0.4, -0.6)

@@ -23,11 +23,11 @@ from foldwise.report.figures.canvas import (
 )
 from foldwise.report.figures.complexity import log_axis
 from foldwise.report.limits import curve_limits, padded
-from foldwise.report.results import FAMILY_COLOURS, Results
+from foldwise.report.results import FAMILY_COLOURS, ROUNDING, Results
 from foldwise.report.wording import counted, number
 
 MOST_CURVES, MOST_TERMS, NAMED_PATHS = 3, 15, 8
-TEST_POINTS = {"marker": "x", "mew": 0.9, "c": INK}
+TEST_POINTS: Look = {"marker": "x", "mew": 0.9, "c": INK}
 DASHES = ("-", "--", ":")
 
 
@@ -45,8 +45,9 @@ def fitted_curve(results: Results) -> Figure | None:
     entries |= {"test": {"ls": ""} | TEST_POINTS} if len(test) else {}
     for model, dashes in zip(models[:MOST_CURVES], DASHES, strict=False):
         curve = results.curves[model].query("best")
-        entries[f"{model} "] = {"color": results.colours[model], "ls": dashes, "lw": 2}
-        axes.plot(curve["x"], curve["prediction"], **entries[f"{model} "])
+        look: Look = {"color": results.colours[model], "ls": dashes, "lw": 2}
+        axes.plot(curve["x"], curve["prediction"], **look)
+        entries[f"fit of {fit(model, 1.0)}"] = look
     left, right = padded([*curve["x"], *test["x"]], 0.005)
     axes.axvspan(left, train["x"].min(), color=SHADE, zorder=0)
     axes.axvspan(train["x"].max(), right, color=SHADE, zorder=0)
@@ -60,12 +61,14 @@ def coefficients(results: Results) -> Figure | None:
     """The largest terms of the best linear model that has any."""
     for model, terms in results.by_model("coefficients"):
         sizes = terms["standardized"].astype(float).abs()
-        if (rows := terms.loc[sizes[sizes > 0].nlargest(MOST_TERMS).index]).empty:
+        if (
+            rows := terms.loc[sizes[sizes > ROUNDING * sizes.max()].nlargest(MOST_TERMS).index]
+        ).empty:
             continue
         figure, panel = rows_of(list(rows["term"]), top=0.35)
         panel.axes.barh(range(len(rows)), rows["standardized"], 0.62, color=results.colours[model])
         panel.axes.axvline(0, color=MUTED, lw=0.8)
-        part = f"{model}: the {len(rows)} largest of {sizes.count():,} terms"
+        part = f"{fit(model, 2)}: the {len(rows)} largest of {sizes.count():,} terms"
         per = f"change in {fit(results.learned_target, 2)} per standard deviation of the term"
         panel.label(per, title=part if len(rows) < sizes.count() else model)
         return figure
@@ -79,6 +82,7 @@ def lasso_path(results: Results) -> Figure | None:
     figure = sheet(3.4)
     panel = place(figure, 0.7, 0.5, WIDTH - 2.7, 2.6)
     axes, paths = panel.axes, list(rows.groupby("term", sort=False))
+    paths.sort(key=lambda named: -abs(named[1]["standardized"].iloc[-1]))
     colours = list(FAMILY_COLOURS.values())[:NAMED_PATHS]
     for at, (_, path) in enumerate(paths):
         look: Look = (
@@ -92,7 +96,7 @@ def lasso_path(results: Results) -> Figure | None:
     alpha = results.params_of(model)["alpha"]
     if rows["alpha"].min() <= alpha <= rows["alpha"].max():
         axes.axvline(alpha, color=INK, lw=0.8, ls="--")
-    title = f"{model}: alpha = {number(alpha)} was chosen"
+    title = f"{fit(model, 2)}: alpha = {number(alpha)} was chosen"
     panel.label("alpha, weaker penalty →", "standardized coefficient", title)
     return figure
 
@@ -117,10 +121,10 @@ def tree(results: Results) -> Figure | None:
     model, nodes = found[0], found[1].set_index("node")
     heights = _heights(nodes)
     levels, leaves = int(nodes.index.max()).bit_length(), max(heights.values()) + 1
-    figure = sheet(0.5 * leaves + 0.4)
+    figure = sheet(0.55 * leaves + 0.4)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(leaves - 0.4, -1.2))
     axes.set_axis_off()
-    axes.text(0.1, -0.8, fit(f"{model}: mean {results.target} by branch", 6), weight="bold")
+    axes.text(0.1, -0.8, f"{fit(model, 2.5)}: {fit(results.target, 2.5)} by branch", weight="bold")
     step = (WIDTH - 1.35) / (levels - 1)
     low, high = padded(nodes["value"])
     for node, row in nodes.iterrows():
@@ -130,11 +134,16 @@ def tree(results: Results) -> Figure | None:
         text = f"{results.units(row['value'])}\n{counted(row['rows'], 'row')}"
         box = {"boxstyle": "round,pad=0.3", "fc": fill, "ec": "none"}
         axes.text(x, y, text, ha="center", va="center", size=7.5, bbox=box)
-        if node > 1:
-            axes.plot([x - step, x - step, x], [heights[node // 2], y, y], color=RULE, lw=1)
-            test = _condition(nodes.loc[node // 2], node % 2 == 0, step - 0.55)
-            shift, side = (0.07, "top") if node % 2 else (-0.07, "bottom")
-            axes.text(x - step, y + shift, test, size=7.5, va=side)
+        if 2 * node in heights:
+            name, outcomes = _question(row)
+            axes.text(x + 0.45, y, fit(name, step - 0.05, 7.5), size=7.5, va="center")
+            for child, outcome, side in zip(
+                (2 * node, 2 * node + 1), outcomes, (-1, 1), strict=True
+            ):
+                end = heights[child]
+                axes.plot([x, x, x + step], [y, end, end], color=RULE, lw=1)
+                label = fit(outcome, step - 0.55, 7.5)
+                axes.text(x, end + 0.18 * side, label, size=7.5, va="center", color=MUTED)
     return figure
 
 
@@ -147,12 +156,11 @@ def _heights(nodes: pd.DataFrame) -> dict[int, float]:
     return heights
 
 
-def _condition(parent: pd.Series, holds: bool, room: float) -> str:
-    name, _, level = parent["feature"].partition("=")
-    if level and np.isclose(parent["at_most"], 0.5):  # an indicator
-        return fit(f"{name} {'≠' if holds else '='} {level}", room, 7.5)
-    between_whole_numbers = parent["at_most"] % 1 == 0.5
-    limit = (
-        f" {'≤' if holds else '>'} {number(parent['at_most'], 9 if between_whole_numbers else 4)}"
-    )
-    return fit(parent["feature"], room - 0.065 * len(limit), 7.5) + limit
+def _question(node: pd.Series) -> tuple[str, list[str]]:
+    """What a node looks at, and the condition of each of its branches."""
+    name, _, level = node["feature"].partition("=")
+    if level and np.isclose(node["at_most"], 0.5):  # an indicator
+        return name, [f"not {level}", level]
+    between_whole_numbers = node["at_most"] % 1 == 0.5
+    limit = number(node["at_most"], 9 if between_whole_numbers else 4)
+    return node["feature"], [f"≤ {limit}", f"> {limit}"]

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from foldwise.report.figures.canvas import INK, MUTED, Look, dots, fit, grid, rows_of
+from foldwise.report.figures.canvas import INK, MUTED, Look, dots, grid, rows_of
 from foldwise.report.figures.data import MOST_LABELS, is_category, label_categories, label_numbers
 from foldwise.report.limits import padded
 from foldwise.report.results import Results
@@ -35,7 +35,7 @@ def residuals(results: Results) -> Figure:
     against_actual.axes.plot(rows["actual"], rows["predicted"], **look)
     against_actual.axes.plot(limits, limits, **GUIDE)
     against_actual.axes.set(xlim=limits, ylim=limits)
-    against_actual.label(f"actual {results.target}", "predicted", "Predicted and actual")
+    against_actual.label(f"actual {results.target}", "predicted", "Predicted vs actual")
     return figure
 
 
@@ -63,7 +63,7 @@ def partial_dependence(results: Results) -> Figure | None:
             panel.axes.plot(rows["prediction"], range(len(rows)), "o", color=colour, ms=5)
             panel.axes.set_xlim(limits)
             label_categories(panel, list(rows["label"]))
-            panel.label("mean prediction", title=fit(name, panel.width - 0.4))
+            panel.label("mean prediction", title=name)
         else:
             panel.axes.plot(rows["value"], rows["prediction"], "o-", color=colour, ms=3)
             panel.axes.set_ylim(limits)
