@@ -59,7 +59,7 @@ def test_run_asks_for_a_target(new):
     assert "--target COLUMN" in new.call("foldwise", "run", "houses.csv", fails=True)
 
 
-@pytest.mark.parametrize("column", ["1.50", "No", "[a]", 'é, "b"'])
+@pytest.mark.parametrize("column", ["1.50", "No", "[a]", "it's", 'é, "b"'])
 def test_run_passes_any_column_name_on_as_it_is(new, column):
     data = new.folder / "houses.csv"
     data.write_text(data.read_text().replace("price", '"' + column.replace('"', '""') + '"'))

@@ -33,11 +33,29 @@ def test_the_default_config_gives_the_local_runs_tables(new):
 
 def test_a_sharded_forest_gives_the_local_runs_tables(new):
     new.study["models"] = {"forest": {"n_estimators": 20, "min_samples_leaf": [1, 3, 9]}}
-    new.config["studies"] = {"my houses, (2)": new.study}
+    new.config["studies"] = {"my houses (2)": new.study}
     new.run(*on_slurm(new), "--set-scatter", "folds=2", cores=None)
     shards = [requests for rule, _, _, *requests in jobs_of(new) if "search_folds" in rule]
     assert shards == [["2", "901M", "33:00"]] * 2
     new.assert_as_a_clean_run()
+
+
+def test_the_command_hands_its_settings_to_the_jobs(new):
+    (new.folder / "houses.csv").rename(new.folder / "Ann's houses.csv")
+    target = "results/Ann_s houses/data/train.parquet"
+    new.call(
+        "foldwise", "run", "Ann's houses.csv", target, "--target", "price", "--profile", "slurm"
+    )
+    assert [state for _, _, state, *_ in jobs_of(new)] == ["COMPLETED"]
+
+
+def test_a_name_with_a_comma_is_refused_before_any_job(new):
+    new.config["studies"] = {"a, b": new.study}
+    output = new.run(*on_slurm(new), cores=None, fails=True)
+    assert "Rename 'a, b'." in output
+    assert "Traceback" not in output
+    assert not jobs_of(new)
+    assert not list(new.folder.glob(".snakemake/locks/*"))
 
 
 def test_a_cancelled_job_is_retried_with_twice_the_requests(done):
@@ -52,6 +70,6 @@ def test_a_cancelled_job_is_retried_with_twice_the_requests(done):
     assert process.returncode == 0, output
     assert "CANCELLED" in output
     attempts = [rest for rule, _, *rest in jobs_of(done) if "fit_custom" in rule]
-    assert attempts == [["CANCELLED", "2", "902M", "33:00"], ["COMPLETED", "2", "1804M", "1:06:00"]]
+    assert attempts == [["CANCELLED", "2", "901M", "33:00"], ["COMPLETED", "2", "1802M", "1:06:00"]]
     assert not done.rewritten()
     done.assert_as_a_clean_run()

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import shutil
 import sys
 from importlib.metadata import version
@@ -68,6 +69,13 @@ def _require_config(path: Path) -> None:
         raise InputError(f"not valid YAML in UTF-8: {error}", str(path)) from None
 
 
+def _literal(name: str) -> str:
+    """Quoted, so that Snakemake does not read a name such as 1.50 or [a] as something else."""
+    if "'" in name and re.fullmatch(r"[\w./][\w./' ()-]*[\w)]", name):
+        return name  # an apostrophe within quotes would not survive the way to a cluster's job
+    return f" {json.dumps(name, ensure_ascii=False)} "  # it strips quotes that are outermost
+
+
 def _run(arguments: argparse.Namespace, flags: list[str]) -> None:
     given = {"target": arguments.target} if arguments.target else {}
     if Path(arguments.file).suffix.lower() in (".yaml", ".yml", ".json"):
@@ -79,8 +87,7 @@ def _run(arguments: argparse.Namespace, flags: list[str]) -> None:
         raise InputError(
             f"name the column to predict: foldwise run {arguments.file} --target COLUMN"
         )
-    # Quoted, so that Snakemake does not read a name such as 2020 or [a] as something else.
-    settings = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in given.items()]
+    settings = [f"{key}={_literal(value)}" for key, value in given.items()]
     if settings := settings + arguments.config:
         flags += ["--config", *settings]
     defaults = ["--snakefile", str(WORKFLOW / "Snakefile")]

@@ -51,6 +51,16 @@ class Plan:
         paths = (fetched_path(places.study.data) for places in self.studies.values())
         return [path for path in paths if path]
 
+    def require_names_for_a_cluster(self) -> None:
+        """Snakemake joins a remote job's wildcards with commas, and cannot part them again."""
+        for study in self.studies:
+            with self.checking(study) as places:
+                for name in (study, *places.study.models, *places.files_to_predict):
+                    if "," in name:
+                        raise InputError(
+                            f"on a cluster, no name may hold a comma. Rename '{name}'."
+                        )
+
     def prepare(self, as_module: bool = False) -> None:
         """Check every study that has work to do, and only then issue the tickets.
 
