@@ -8,9 +8,10 @@ dependencies:
   - joblib>=1.4
   - lightgbm>=4.6
   - matplotlib-base>=3.10
-  - numba>=0.61
+  - numba>=0.63
   - numpy>=2.0
   - pandas>=3.0
+  - pillow>=10
   - pooch>=1.8
   - pyarrow>=20
   - pydantic>=2.11

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from pytest import approx
+from foldwise.fitting.saved import predict_in_chunks
 from tests.studies import houses, run_on
 
 PREFIXES = {"n_estimators": [5, 40], "num_leaves": [3, 6]}
@@ -10,3 +12,11 @@ def test_shared_fits_equal_separate_ones(search):
     models = {"boosting": search, "plain": search | {"family": "boosting", "engine": "sklearn"}}
     run = run_on(houses(120), cv={"folds": 2}, models=models)
     assert run.out_of_fold("boosting") == approx(run.out_of_fold("plain"), rel=1e-12)
+
+
+def test_threads_share_a_saved_model_safely():
+    run = run_on(houses(), cv={"folds": 2}, models={"boosting": {}})
+    pipeline, rows = run.pipeline("boosting"), houses(30_000)
+    assert np.array_equal(
+        predict_in_chunks(pipeline, rows, 3), predict_in_chunks(pipeline, rows, 1)
+    )

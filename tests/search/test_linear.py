@@ -107,3 +107,12 @@ def test_weights_meet_the_conditions_for_an_optimum(seed, rows, degree, ratio, s
     pull = x.T @ (y - y.mean() - x @ weights) / rows - penalty.l2 * weights
     assert np.abs(pull).max() <= penalty.l1 + 1e-8
     assert pull[weights != 0] == approx(penalty.l1 * np.sign(weights[weights != 0]), abs=1e-8)
+
+
+@pytest.mark.parametrize("engine", ["fast", "sklearn"])
+def test_the_square_of_a_two_valued_column_is_no_term(engine):
+    frame = pd.DataFrame({"x": [21.1, 22.8] * 10, "y": np.arange(20.0) % 2 + np.arange(20) / 100})
+    models = {"ols": {"degree": 2, "engine": engine}}
+    run = run_on(frame, models=models, split={"test_size": 0})
+    assert run.pipeline("ols").predict(pd.DataFrame({"x": [21.95]})) == approx(frame["y"].mean())
+    assert run.tables["learning_curves"]["cv_rmse"].max() < 2

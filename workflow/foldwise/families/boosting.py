@@ -18,7 +18,7 @@ from foldwise.families.bases.trees import Trees
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.search import boosted_mix
-from foldwise.search.boosted_mix import STAGE, STYLES, BoostedMix, Member
+from foldwise.search.boosted_mix import STAGE, STYLES, BoostedMix, Member, useful_columns
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import params_text
@@ -108,15 +108,16 @@ class Boosting(Trees):
         rounds = {params["n_estimators"] for params in candidates}
         styles = {style for params in candidates for style in params["styles"].split("+")}
         longest = self.estimator(candidates[0] | {"n_estimators": max(rounds)}, seed)
-        # The last point of a learning curve asks again for the fits of the search.
+        # The last point of a learning curve asks again for the fits of the search. They are taken
+        # out while in use, so that no other thread has them.
         key = hashlib.sha256(x.tobytes("A") + y.tobytes()).digest()
-        columns, fits = self._searched.get(key) or (boosted_mix.useful_columns(x, y, seed), {})
+        columns, fits = self._searched.pop(key, None) or (useful_columns(x, y, seed), {})
         for style in styles:
             if style not in fits or fits[style].rounds < max(rounds):
-                fits = fits | {style: longest.member(style, x[:, columns], y)}
+                fits[style] = longest.member(style, x[:, columns], y)
+        staged = {style: fits[style].staged(query[:, columns], rounds) for style in styles}
         if len(self._searched) < REMEMBERED_FITS:
             self._searched[key] = columns, fits
-        staged = {style: fits[style].staged(query[:, columns], rounds) for style in styles}
         mixes = ((params["styles"].split("+"), params["n_estimators"]) for params in candidates)
         return np.array([np.mean([staged[one][at] for one in mix], axis=0) for mix, at in mixes])
 

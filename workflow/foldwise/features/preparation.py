@@ -8,7 +8,7 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from foldwise.features.encoder import Encoder, Encoding
 from foldwise.features.layout import Slot
-from foldwise.features.scaling import Components, TreeScaler
+from foldwise.features.scaling import Components, TermScaler, TreeScaler
 
 Steps = list[tuple[str, Any]]
 
@@ -38,4 +38,5 @@ class Preparation:
         if self.degree > 1:
             steps += [("prescale", StandardScaler())] if self.scale_first else []
             steps += [("expand", PolynomialFeatures(self.degree, include_bias=False, order="F"))]
-        return [*steps, ("scale", TreeScaler() if self.for_trees else StandardScaler(copy=False))]
+        scaler = TermScaler if self.scale_first and self.degree > 1 else StandardScaler
+        return [*steps, ("scale", TreeScaler() if self.for_trees else scaler(copy=False))]

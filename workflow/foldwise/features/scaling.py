@@ -1,12 +1,27 @@
-"""Steps that change a matrix's axes: for trees, and to principal components."""
+"""Steps that change a matrix's axes: for least squares, for trees, and to components."""
 
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
+from sklearn.preprocessing import StandardScaler
 
 FLOAT32_LIMIT = 1e30
+CONSTANT_TERM = 1e-9
+
+
+class TermScaler(StandardScaler):
+    """For powers of standardized columns.
+
+    The square of a column with two equally common values is 1, give or take rounding error, which
+    `StandardScaler` would blow up into a term.
+    """
+
+    def fit(self, x: np.ndarray, y: Any = None) -> Self:
+        super().fit(x)
+        self.scale_[np.sqrt(self.var_) <= CONSTANT_TERM * np.abs(self.mean_)] = np.inf
+        return self
 
 
 class TreeScaler(TransformerMixin, BaseEstimator):

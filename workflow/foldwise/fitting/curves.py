@@ -61,10 +61,12 @@ class Curve:
 
 def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any]:
     """Whether the last doubling of the rows, or nearly that, still lowered the error."""
-    if not np.isfinite([before, after]).all() or not before.any():
+    if not np.isfinite([before, after]).all() or not np.median(before):
         return {}
-    gains = (before - after) / before.mean()
-    gain, margin = float(gains.mean()), 2 * gains.std(ddof=1) / np.sqrt(folds)
+    # Medians, since one wild fold says nothing about more rows. 1.86 MAD is their standard error.
+    gains = (before - after) / np.median(before)
+    gain = float(np.median(gains))
+    margin = 2 * 1.86 * np.median(np.abs(gains - gain)) / np.sqrt(folds)
     if gain > max(WORTHWHILE_GAIN, margin):
         return {"outlook": "helps", "gain": gain}
     flat = gain <= WORTHWHILE_GAIN and margin < 2 * WORTHWHILE_GAIN

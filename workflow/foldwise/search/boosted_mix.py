@@ -109,16 +109,26 @@ class Member:
     def _bounded(self, x: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(self.bounds.apply(x) if self.bounds else x)
 
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return self._in_own_units(
+            self.booster.predict(self._bounded(x), raw_score=True, num_threads=1)
+        )
+
     def staged(self, x: np.ndarray, rounds: set[int]) -> dict[int, np.ndarray]:
-        """The predictions after each of these numbers of rounds, which are whole stages."""
+        """The predictions after each of these numbers of rounds, which are whole stages.
+
+        For one thread at a time: LightGBM keeps the range of rounds in the booster.
+        """
         x, total, predictions = self._bounded(x), np.zeros(len(x)), {}
         for start in range(0, max(rounds), STAGE):
             if start < self.booster.current_iteration():  # it stops once no split is left
                 total += self.booster.predict(x, start, STAGE, raw_score=True, num_threads=1)
             if start + STAGE in rounds:
-                learned = np.exp(total) if self.log_link else total
-                predictions[start + STAGE] = (learned * self.unit + self.level).clip(*self.limits)
+                predictions[start + STAGE] = self._in_own_units(total)
         return predictions
+
+    def _in_own_units(self, raw: Any) -> np.ndarray:
+        return ((np.exp(raw) if self.log_link else raw) * self.unit + self.level).clip(*self.limits)
 
 
 class BoostedMix(RegressorMixin, BaseEstimator):
@@ -150,5 +160,4 @@ class BoostedMix(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        x, rounds = x[:, self.columns_], self.n_estimators
-        return np.mean([member.staged(x, {rounds})[rounds] for member in self.members_], axis=0)
+        return np.mean([member.predict(x[:, self.columns_]) for member in self.members_], axis=0)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from foldwise.data.folds import Folds
+from foldwise.features.scaling import CONSTANT_TERM
 from foldwise.search.family import FoldSolver
 from foldwise.search.shared_design import FoldBlocks, SharedDesign
 
@@ -46,7 +47,7 @@ class Solution:
         """From R of [1, terms, y]: its first row holds the means, and the rest is centred."""
         means, body, goal = factor[0, 1:] / factor[0, 0], factor[1:, 1:-1], factor[1:, -1]
         spread = np.linalg.norm(body, axis=0)
-        scale = np.where(spread > CUTOFF * np.abs(factor[0, 1:-1]), spread, np.inf)
+        scale = np.where(spread > CONSTANT_TERM * np.abs(factor[0, 1:-1]), spread, np.inf)
         body = body / scale
         terms = body.shape[1]
         if len(body) >= terms and lapack.dtrcon(body[:terms])[0] > WELL_CONDITIONED:
