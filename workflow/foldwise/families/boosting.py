@@ -18,7 +18,7 @@ from foldwise.families.bases.trees import Trees
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.search import boosted_mix
-from foldwise.search.boosted_mix import STAGE, STYLES, BoostedMix, Member, useful_columns
+from foldwise.search.boosted_mix import STAGE, BoostedMix, Member, useful_columns
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import params_text
@@ -65,10 +65,11 @@ class Boosting(Trees):
         budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
         rounds = np.clip(budget / cost_per_round, 100, most)
         sized = {"sized_for_rows": rows, "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2)}
+        offered = boosted_mix.styles_for(rows)
         return [
             {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
-            for count in (1, 2, 3)
-            for styles in combinations(STYLES, count)
+            for count in range(1, len(offered) + 1)
+            for styles in combinations(offered, count)
             for stages in sorted({max(round(share * rounds / STAGE), 1) for share in ROUND_SHARES})
         ]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 MINUS = "−"
 NOTHING = "–"
+SIZING = ("pace", "sized_for_rows")  # default boosting sets these from the table's size
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -60,7 +61,8 @@ def settings_text(params: dict[str, Any] | str) -> str:
     if isinstance(weights := given.get("weights"), dict):
         heaviest = sorted(weights, key=lambda model: -weights[model])
         return " + ".join(f"{weights[model]:.0%} {model}" for model in heaviest)
-    return ", ".join(f"{name} = {setting(value)}" for name, value in given.items())
+    chosen = {name: value for name, value in given.items() if name not in SIZING}
+    return ", ".join(f"{name} = {setting(value)}" for name, value in chosen.items())
 
 
 def with_settings(model: str, params: dict[str, Any]) -> str:

@@ -1,11 +1,12 @@
-"""The default boosting model: the average of up to three unlike LightGBM fits.
+"""The default boosting model: the average of a few unlike LightGBM fits.
 
-Their errors differ, so an average beats the best of them, and three fits per fold serve every
-subset at every number of rounds.
+Their errors differ, so an average beats the best of them, and one fit of each per fold serves
+every subset at every number of rounds.
 
-- `steps`: ordinary trees, for thresholds and interactions
+- `steps`: constant leaves, for thresholds and interactions
 - `slopes`: a linear model in each leaf, for trends
 - `smooth`: the same with random thresholds, for smooth surfaces
+- `shallow`: few leaves on subsamples, for small and noisy tables
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,6 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, RegressorMixin
 
-STYLES = ("steps", "slopes", "smooth")
 STAGE = 20  # rounds are summed in stages of this many, so a sum does not depend on who asks
 MAX_COLUMNS = 100
 SMALL_TABLE = 2000
@@ -33,23 +33,33 @@ def leaves_for(rows: int) -> int:
     return int(np.clip(rows**0.5 / 3, 4, 48))
 
 
-def style_settings(style: str, rows: int, pace: float) -> dict[str, Any]:
-    """LightGBM's parameters for a table of this size. `pace` multiplies the learning rate."""
-    small, leaves = rows < SMALL_TABLE, leaves_for(rows)
-    if style == "steps" and small:
-        own: dict[str, Any] = {"num_leaves": 16, "min_child_samples": 2, "extra_trees": True}
-        rate, own = 0.04, own | {"feature_fraction_bynode": 0.5}
-    elif style == "steps":
-        own = {"num_leaves": leaves * 4 // 3, "min_child_samples": 10, "reg_lambda": 5}
-        rate, own = 0.045, own | {"colsample_bytree": 0.6}
-    elif style == "slopes":
-        own = {"num_leaves": leaves, "min_child_samples": int(np.clip(rows // 40, 3, 20))}
-        rate, own = 0.03 if small else 0.05, own | {"linear_lambda": 3, "colsample_bytree": 0.6}
-    else:
-        own = {"num_leaves": max(6, leaves * 3 // 4), "extra_trees": True}
-        own |= {"min_child_samples": int(np.clip(rows // 20, 3, 10))}
-        rate, own = 0.05 if small else 0.08, own | {"linear_lambda": 0.3 if small else 1}
-    return own | {"learning_rate": rate * pace, "linear_tree": style != "steps"}
+def styles_for(rows: int, pace: float = 1) -> dict[str, dict[str, Any]]:
+    """Each style's LightGBM parameters for a table of this size. `pace` scales the learning rate."""
+    leaves = leaves_for(rows)
+
+    def style(rate: float, leaves: int, leaf_rows: int, **own: Any) -> dict[str, Any]:
+        shape = {"num_leaves": leaves, "min_child_samples": leaf_rows}
+        return {"learning_rate": rate * pace, "linear_tree": "linear_lambda" in own} | shape | own
+
+    sloped, smooth = min(max(rows // 40, 3), 20), min(max(rows // 20, 3), 10)
+    fewer = max(6, leaves * 3 // 4)
+    if rows < SMALL_TABLE:
+        return {
+            "steps": style(0.04, 16, 2, extra_trees=True, feature_fraction_bynode=0.5),
+            "slopes": style(0.03, leaves, sloped, linear_lambda=3, colsample_bytree=0.6),
+            "smooth": style(0.05, fewer, smooth, linear_lambda=0.3, extra_trees=True),
+            "shallow": style(0.04, 8, 5, colsample_bytree=0.4, **_subsampled(0.7)),
+        }
+    sampled = _subsampled(0.8) | {"colsample_bytree": 0.8}
+    return {
+        "steps": style(0.045, leaves * 4 // 3, 10, reg_lambda=5, **sampled),
+        "slopes": style(0.05, leaves, sloped, linear_lambda=3, colsample_bytree=0.8),
+        "smooth": style(0.08, fewer, smooth, linear_lambda=1, extra_trees=True),
+    }
+
+
+def _subsampled(share: float) -> dict[str, Any]:
+    return {"subsample": share, "subsample_freq": 1}
 
 
 def _train(settings: dict[str, Any], x: np.ndarray, y: np.ndarray, rounds: int) -> lightgbm.Booster:
@@ -136,7 +146,7 @@ class BoostedMix(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        styles: str = "+".join(STYLES),
+        styles: str = "steps+slopes+smooth",
         n_estimators: int = 600,
         sized_for_rows: int = SMALL_TABLE,
         pace: float = 1.0,
@@ -149,7 +159,7 @@ class BoostedMix(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def member(self, style: str, x: np.ndarray, y: np.ndarray) -> Member:
-        settings = style_settings(style, self.sized_for_rows, self.pace)
+        settings = styles_for(self.sized_for_rows, self.pace)[style]
         return Member(style, settings | {"seed": self.random_state}, x, y, self.n_estimators)
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
