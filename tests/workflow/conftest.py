@@ -46,6 +46,12 @@ class Broken(Ridge):
         raise RuntimeError("out of order")
 
 
+class Large(Ridge):
+    def fit(self, x, y):
+        self.ballast_ = bytes(500_000)
+        return super().fit(x, y)
+
+
 class Unsavable(Ridge):
     def fit(self, x, y):
         self.link_ = lambda value: value
@@ -188,6 +194,11 @@ class Project:
         (record / "METADATA").write_text(f"Name: {library}\nVersion: {version}\n")
         paths = [str(record.parent), os.environ.get("PYTHONPATH")]
         self.env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+
+
+def pytest_collection_modifyitems(items):
+    """The Slurm tests mostly wait, so they start first and others run beside them."""
+    items.sort(key=lambda item: item.path.name != "test_slurm.py")
 
 
 @pytest.fixture

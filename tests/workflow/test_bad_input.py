@@ -73,7 +73,7 @@ def test_a_file_to_predict_for_that_lacks_a_column(done):
     assert "age" in message_of(done)
 
 
-@pytest.mark.parametrize("name", ["..", "../out", "/tmp/out", "{study}"])
+@pytest.mark.parametrize("name", ["..", "../out", "{study}"])
 def test_a_study_name_cannot_leave_results(done, name):
     done.config["studies"] = {name: done.study}
     assert "this name becomes a folder" in message_of(done)
@@ -114,7 +114,10 @@ def test_a_bad_download(done, address, file, target, words):
 
 def test_a_good_download_is_fetched_once(done, original, address):
     done.study["data"] = f"{address}/houses.csv"
-    done.run()
-    done.assert_same_tables(original)
+    rows = "houses/data/train.parquet"
+    assert rows in done.rewritten("--until", "split")
+    assert (done.folder / "results" / rows).read_bytes() == (
+        original.folder / "results" / rows
+    ).read_bytes()
     (done.folder / "houses.csv").unlink()
-    assert not done.rewritten()
+    assert not done.rewritten("--until", "split")

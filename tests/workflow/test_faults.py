@@ -33,8 +33,7 @@ def test_an_interrupted_run_keeps_its_finished_models_and_the_next_completes(new
 
 
 def test_a_full_disk_leaves_no_half_written_model(done):
-    done.study["models"]["large"] = {"estimator": "sklearn.ensemble.BaggingRegressor"}
-    done.study["models"]["large"]["n_estimators"] = 60
+    done.study["models"]["large"] = {"estimator": "own_models.Large"}
     small_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (100_000, 100_000))
     output = done.run(fails=True, preexec_fn=small_files)
     assert "File too large. Put that right" in output

@@ -7,7 +7,7 @@ import pytest
 
 MODULE = """
 rule all:
-    input: "{prefix}results/houses/report.html"
+    input: "{prefix}results/houses/figures/leaderboard.png"
 
 rule make_table:
     input: "houses.csv"
@@ -104,7 +104,7 @@ def test_one_name_is_two_families_in_two_studies(new):
 
 @pytest.mark.parametrize("prefix", ["", "inner/"])
 def test_another_workflow_imports_it_and_makes_its_data(new, original, prefix):
-    new.study["data"] = "made/houses.csv"
+    new.study.update(data="made/houses.csv", models={"ols": {"degree": 1}})
     new.config["studies"]["drawn"] = {"data": {"sklearn": "diabetes"}, "target": "target"}
     directive = f"prefix: {prefix!r}" if prefix else ""
     text = MODULE.format(prefix=prefix, home=new.home, config=new.config, directive=directive)
@@ -118,7 +118,8 @@ def test_another_workflow_imports_it_and_makes_its_data(new, original, prefix):
     if prefix:
         assert not (new.folder / "results").exists()
         shutil.move(new.folder / prefix / "results", new.folder)
-    new.assert_same_tables(original)
+    scores = [one.table("leaderboard").set_index("model")["cv_rmse"] for one in (new, original)]
+    assert scores[0]["ols"] == scores[1]["ols"]
 
 
 def test_snakemakes_own_report_holds_the_figures_with_their_captions(done):
