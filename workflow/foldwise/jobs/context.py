@@ -57,6 +57,7 @@ def logged(snakemake: Any) -> Iterator[Plan]:
     path = Path(snakemake.log[0])
     logging.basicConfig(filename=path, filemode="w", format="%(message)s", force=True)
     logging.captureWarnings(True)
+    logging.raiseExceptions = False  # on a full disk the log cannot be written either
     log.setLevel(logging.INFO)
     start = monotonic()
     gc.freeze()  # the collector then skips the imported modules, which saves 0.2 s at exit
