@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run setup test lint bench lock
+.PHONY: run setup test lint bench lock schema
 
 run: setup
 	$(BIN)/snakemake --cores 8
@@ -34,3 +34,6 @@ bench: setup
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header \
 		--extra slurm --group dev pyproject.toml --output-file requirements.lock
+
+schema: setup
+	$(BIN)/python -m foldwise.study.schema > workflow/schemas/config.schema.json

@@ -41,7 +41,8 @@ class Boosting(Trees):
     def estimator(self, params: Params, seed: int) -> Any:
         if "styles" in params:
             return BoostedMix(**params, random_state=seed)
-        return LGBMRegressor(**{"random_state": seed} | boosted_mix.REPEATABLE | own_params(params))
+        settings: Params = {"random_state": seed} | boosted_mix.REPEATABLE | own_params(params)
+        return LGBMRegressor(**settings)
 
     def parameter_names(self) -> list[str]:
         aliases = _ConfigAliases._get_all_param_aliases()
