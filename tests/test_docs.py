@@ -12,12 +12,12 @@ import jsonschema
 import pandas as pd
 import pytest
 import yaml
+from tests.studies import ROOT, houses, run_on
 
 from foldwise.study import catalog, settings, source
 from foldwise.study.config import Config, load_config
 from foldwise.study.outputs import TABLES
 from foldwise.study.schema import config_schema
-from tests.studies import ROOT, houses, run_on
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

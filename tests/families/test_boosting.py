@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from pytest import approx
-from foldwise.fitting.saved import predict_in_chunks
 from tests.studies import houses, run_on
+
+from foldwise.fitting.saved import predict_in_chunks
 
 PREFIXES = {"n_estimators": [5, 40], "num_leaves": [3, 6]}
 

@@ -113,7 +113,8 @@ class Boosting(Trees):
         # The last point of a learning curve asks again for the fits of the search. They are taken
         # out while in use, so that no other thread has them.
         key = hashlib.sha256(x.tobytes("A") + y.tobytes()).digest()
-        columns, fits = self._searched.pop(key, None) or (useful_columns(x, y, seed), {})
+        remembered = self._searched.pop(key, None)
+        columns, fits = remembered or (useful_columns(x, y, seed), {})
         for style in styles:
             if style not in fits or fits[style].rounds < max(rounds):
                 fits[style] = longest.member(style, x[:, columns], y)

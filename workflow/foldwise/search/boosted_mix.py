@@ -34,7 +34,7 @@ def leaves_for(rows: int) -> int:
 
 
 def styles_for(rows: int, pace: float = 1) -> dict[str, dict[str, Any]]:
-    """Each style's LightGBM parameters for a table of this size. `pace` scales the learning rate."""
+    """Each style's LightGBM parameters for this many rows. `pace` scales the learning rate."""
     leaves = leaves_for(rows)
 
     def style(rate: float, leaves: int, leaf_rows: int, **own: Any) -> dict[str, Any]:

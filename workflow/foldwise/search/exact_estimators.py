@@ -1,6 +1,6 @@
 """scikit-learn's Lasso and elastic net, started at the optimum so that they truly converge."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.linear_model import ElasticNet, Lasso
