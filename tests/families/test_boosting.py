@@ -4,6 +4,7 @@ from pytest import approx
 from tests.studies import houses, run_on
 
 from foldwise.fitting.saved import predict_in_chunks
+from foldwise.search.boosted.columns import interacting_pairs
 
 PREFIXES = {"n_estimators": [5, 40], "num_leaves": [3, 6]}
 
@@ -21,3 +22,8 @@ def test_threads_share_a_saved_model_safely():
     assert np.array_equal(
         predict_in_chunks(pipeline, rows, 3), predict_in_chunks(pipeline, rows, 1)
     )
+
+
+def test_a_diagonal_is_found_among_noise():
+    x = np.random.RandomState(0).normal(size=(2000, 6)).astype(np.float32)
+    assert interacting_pairs(x, np.sign(x[:, 1] - x[:, 4]), 1) == [(1, 4)]

@@ -17,8 +17,10 @@ from lightgbm.basic import LightGBMError, _ConfigAliases
 from foldwise.families.bases.trees import Trees
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
-from foldwise.search import boosted_mix
-from foldwise.search.boosted_mix import STAGE, BoostedMix, Member, useful_columns
+from foldwise.search.boosted.columns import MAX_COLUMNS, useful_columns
+from foldwise.search.boosted.mix import STAGE, BoostedMix, Member
+from foldwise.search.boosted.styles import leaves_for, styles_for
+from foldwise.search.boosted.training import REPEATABLE
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import params_text
@@ -41,7 +43,7 @@ class Boosting(Trees):
     def estimator(self, params: Params, seed: int) -> Any:
         if "styles" in params:
             return BoostedMix(**params, random_state=seed)
-        settings: Params = {"random_state": seed} | boosted_mix.REPEATABLE | own_params(params)
+        settings: Params = {"random_state": seed} | REPEATABLE | own_params(params)
         return LGBMRegressor(**settings)
 
     def parameter_names(self) -> list[str]:
@@ -61,12 +63,12 @@ class Boosting(Trees):
 
     def default_search(self, problem: Problem) -> list[Params]:
         rows = problem.rows
-        columns = min(problem.width(self._encoding(rows)), boosted_mix.MAX_COLUMNS)
-        cost_per_round = columns * (rows + 600 * boosted_mix.leaves_for(rows)) + 20 * rows
+        columns = min(problem.width(self._encoding(rows)), MAX_COLUMNS)
+        cost_per_round = columns * (rows + 600 * leaves_for(rows)) + 20 * rows
         budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
         rounds = np.clip(budget / cost_per_round, 100, most)
         sized = {"sized_for_rows": rows, "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2)}
-        offered = boosted_mix.styles_for(rows)
+        offered = styles_for(rows)
         return [
             {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
             for count in range(1, len(offered) + 1)
