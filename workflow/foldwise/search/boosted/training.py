@@ -15,5 +15,5 @@ REPEATABLE: dict[str, Any] = {
 
 def train(settings: dict[str, Any], x: np.ndarray, y: np.ndarray, rounds: int) -> lightgbm.Booster:
     settings = REPEATABLE | {"metric": "None", "min_data_in_bin": 1} | settings
-    booster = lightgbm.train(settings, lightgbm.Dataset(x, y), rounds, keeptraining_booster=True)
+    booster = lightgbm.train(settings, lightgbm.Dataset(x, y), rounds, keep_training_booster=True)
     return booster.free_dataset()
