@@ -19,7 +19,7 @@ from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.search.boosted.columns import MAX_COLUMNS, useful_columns
 from foldwise.search.boosted.mix import STAGE, BoostedMix, Member
-from foldwise.search.boosted.styles import leaves_for, styles_for
+from foldwise.search.boosted.styles import SMALL_TABLE, leaves_for, styles_for
 from foldwise.search.boosted.training import REPEATABLE
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params, Problem
@@ -29,6 +29,7 @@ from foldwise.study.settings import Model
 ROUND_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 INDICATORS_FROM_ROWS = 5000
 REMEMBERED_FITS = 10
+FINAL_FITS = 6
 
 
 class Boosting(Trees):
@@ -75,6 +76,13 @@ class Boosting(Trees):
             for styles in combinations(offered, count)
             for stages in sorted({max(round(share * rounds / STAGE), 1) for share in ROUND_SHARES})
         ]
+
+    def for_final_fit(self, params: Params) -> Params:
+        """On a small table one seed's luck is a percent or two, and more fits cost little."""
+        small = params.get("sized_for_rows", SMALL_TABLE) < SMALL_TABLE
+        return (
+            params | {"seeds": FINAL_FITS // len(params["styles"].split("+"))} if small else params
+        )
 
     def _encoding(self, rows: int) -> Encoding:
         """On a large table, indicators beside the ranks let a tree single out one level."""

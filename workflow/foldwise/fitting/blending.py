@@ -66,12 +66,14 @@ def _scores(errors: np.ndarray, folds: Folds) -> dict[str, np.ndarray]:
 def _curve_tables(members: list[Record], fold_weights: np.ndarray, folds: Folds) -> dict[str, list]:
     """The members' curves, mixed with each fold's weights. They must be on the same rows."""
     weighted = np.flatnonzero(fold_weights.any(axis=0))
-    sizes = members[weighted[0]].curve_sizes
-    if not all(np.array_equal(members[at].curve_sizes, sizes) for at in weighted):
+    curves = [Curve(members[at].curve_errors, members[at].curve_sizes) for at in weighted]
+    shared = np.all([curve.measured for curve in curves], axis=0)
+    curves = [curve.only(shared) for curve in curves]
+    sizes = curves[0].sizes
+    if not all(np.array_equal(curve.sizes, sizes) for curve in curves):
         return {}
     fold_of = np.repeat(np.indices(sizes.shape[:2])[1], sizes[..., 1:].sum(axis=2).ravel())
     mixed = np.zeros(len(fold_of))
-    for at in weighted:
-        weights = fold_weights[fold_of, at]
-        mixed += np.where(weights > 0, weights * members[at].curve_errors, 0)
+    for curve, weights in zip(curves, fold_weights.T[weighted], strict=True):
+        mixed += np.where(weights[fold_of] > 0, weights[fold_of] * curve.errors, 0)
     return Curve(mixed, sizes).tables(folds)

@@ -16,6 +16,7 @@ from foldwise.search.threads import in_parallel
 SHARES = np.linspace(0.1, 1, 5)
 PROBE_ROWS = 2000
 WORTHWHILE_GAIN = 0.02
+FRUGAL_SHARE_OF_FOLDS = 0.4
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:
@@ -27,12 +28,17 @@ class Curve:
     """`sizes` is shares x folds x (training, probe, validation) rows.
 
     `errors` has, for each share and fold in turn, the errors on a probe of the training rows and
-    then on the validation rows. A blend's curve is its members' errors, mixed.
+    then on the validation rows; there are none where a fit was skipped. A blend's curve is its
+    members' errors, mixed.
     """
 
     errors: np.ndarray
     sizes: np.ndarray
     exact_train_rmse: np.ndarray | None = None
+
+    @property
+    def measured(self) -> np.ndarray:
+        return self.sizes[..., 2] > 0
 
     def parts(self) -> list[np.ndarray]:
         return np.split(self.errors, np.cumsum(self.sizes[..., 1:])[:-1])
@@ -41,20 +47,41 @@ class Curve:
         """Each fold's, with all of its training rows."""
         return self.parts()[1::2][-self.sizes.shape[1] :]
 
+    def only(self, measured: np.ndarray) -> "Curve":
+        kept = np.repeat(measured, self.sizes[..., 1:].sum(axis=2).ravel())
+        sizes = self.sizes.copy()
+        sizes[~measured, 1:] = 0
+        return Curve(self.errors[kept], sizes)
+
     def tables(self, folds: Folds) -> dict[str, list[dict[str, Any]]]:
-        scores = np.array([rmse(part) for part in self.parts()]).reshape(len(SHARES), -1, 2)
+        scores = np.reshape(
+            [rmse(part) if len(part) else 0 for part in self.parts()], (len(SHARES), -1, 2)
+        )
         train = scores[..., 0] if self.exact_train_rmse is None else self.exact_train_rmse
         validation, rows = scores[..., 1], self.sizes[..., 0].mean(axis=1).round().astype(int)
+
+        def mean(values: np.ndarray, at: int) -> float:
+            """Skipped folds are taken to differ from the others as they do at the full size."""
+            some = self.measured[at]
+            return float(
+                np.maximum(
+                    values[at, some].mean() + (values[-1].mean() - values[-1, some].mean()), 0
+                )
+            )
+
         points = [
             {
                 "train_rows": int(rows[at]),
-                "train_rmse": float(train[at].mean()),
-                "cv_rmse": float(validation[at].mean()),
-                "cv_se": float(validation[at].std(ddof=1) / np.sqrt(folds.per_repeat)),
+                "train_rmse": mean(train, at),
+                "cv_rmse": mean(validation, at),
+                "cv_se": float(
+                    validation[at, some].std(ddof=1) / np.sqrt(min(some.sum(), folds.per_repeat))
+                ),
             }
-            for at in range(len(SHARES))
+            for at, some in enumerate(self.measured)
         ]
-        outlook = _outlook(validation[2], validation[-1], folds.per_repeat)
+        before, after = validation[[2, -1]][:, self.measured[2]]
+        outlook = _outlook(before, after, min(len(before), folds.per_repeat))
         span = {"from_rows": int(rows[2]), "to_rows": int(rows[-1])}
         return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
 
@@ -75,10 +102,16 @@ def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any
 
 def trace(task: Task, best: Params) -> Curve:
     folds, target = task.folds.coarse(), task.search.problem.target
+    # On every fold, the smaller sizes would cost a slow default search twice what it did itself.
+    frugal = task.slow and not task.settings.params
+    wanted = max(round(FRUGAL_SHARE_OF_FOLDS * folds.per_repeat), 2) if frugal else len(folds)
+    traced = evenly(np.arange(len(folds)), wanted)
 
     def point(case: tuple[float, int]) -> tuple[np.ndarray, list[int], np.ndarray]:
         share, fold = case
         train, validation = folds.share_of(folds.train(fold), share), folds.validation(fold)
+        if share < 1 and fold not in traced:
+            return np.zeros(0), [len(train), 0, 0], np.zeros(())
         # Predicting every training row would cost a slow model as much again as fitting it.
         scored = evenly(train, PROBE_ROWS) if task.slow else train
         query = np.concatenate([scored, validation])

@@ -14,7 +14,7 @@ from foldwise.study.errors import InputError
 from foldwise.study.files import replacing
 
 CHUNK_CELLS = 2_000_000
-CHUNK_ROWS = 10_000
+CHUNK_ROWS = 4000
 
 
 class Failed(RegressorMixin, BaseEstimator):

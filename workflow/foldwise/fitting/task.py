@@ -77,7 +77,7 @@ class Task:
 
     def fit(self, params: Params) -> Pipeline:
         """A candidate fitted on all training rows, as a pipeline that takes the raw columns."""
-        learned = Pipeline(self.search.steps(params))
+        learned = Pipeline(self.search.steps(self.search.family.for_final_fit(params)))
         # A custom estimator's sums might depend on how its work is shared out; a forest's do not.
         workers = 1 if self.settings.family == "custom" else self.threads
         with parallel_config(backend="threading", n_jobs=workers):

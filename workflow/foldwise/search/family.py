@@ -52,6 +52,10 @@ class Family:
         """The candidates that stand for one that the user named."""
         return [params]
 
+    def for_final_fit(self, params: Params) -> Params:
+        """The best candidate as it is saved, for what is worth its cost once but not per fold."""
+        return params
+
     def preparation(self, params: Params) -> Preparation:
         return Preparation(
             self.encoding,

@@ -62,7 +62,7 @@ class Member:
 
 
 class BoostedMix(RegressorMixin, BaseEstimator):
-    """`styles` names the members, joined by +. Their settings suit `sized_for_rows` rows."""
+    """`styles` names the members, joined by +. Each is fitted with so many `seeds`."""
 
     def __init__(
         self,
@@ -70,22 +70,30 @@ class BoostedMix(RegressorMixin, BaseEstimator):
         n_estimators: int = 600,
         sized_for_rows: int = SMALL_TABLE,
         pace: float = 1.0,
+        seeds: int = 1,
         random_state: int = 1,
     ) -> None:
         self.styles = styles
         self.n_estimators = n_estimators
         self.sized_for_rows = sized_for_rows
         self.pace = pace
+        self.seeds = seeds
         self.random_state = random_state
 
-    def member(self, style: str, x: np.ndarray, y: np.ndarray) -> Member:
+    def member(self, style: str, x: np.ndarray, y: np.ndarray, turn: int = 0) -> Member:
         settings = styles_for(self.sized_for_rows, self.pace)[style]
-        return Member(style, settings | {"seed": self.random_state}, x, y, self.n_estimators)
+        return Member(
+            style, settings | {"seed": (self.random_state + turn) % 2**31}, x, y, self.n_estimators
+        )
 
     def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
         self.columns_ = useful_columns(x, y, self.random_state)
         x = x[:, self.columns_]
-        members = (delayed(self.member)(style, x, y) for style in self.styles.split("+"))
+        members = (
+            delayed(self.member)(style, x, y, turn)
+            for style in self.styles.split("+")
+            for turn in range(self.seeds)
+        )
         self.members_ = Parallel(require="sharedmem")(members)
         return self
 
