@@ -2,6 +2,7 @@
 
 It runs the same searches, final fits and learning curves as the workflow, on the same folds, and
 prints each search's seconds. Lasso keeps scikit-learn's default tolerance, which favours it.
+Intelex has no Lasso and no single tree, so those stay scikit-learn's.
 """
 
 import json
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import Lasso
 from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import GridSearchCV, KFold, learning_curve, train_test_split
 from sklearn.pipeline import Pipeline
@@ -62,7 +64,7 @@ def main(library: str, candidates: dict[str, list[dict[str, Any]]]) -> None:
     models = {
         "mean": (DummyRegressor(), -1),  # also starts the workers, so no later search pays for it
         "ols": (_polynomial(linear.LinearRegression()), -1),
-        "lasso": (_polynomial(linear.Lasso()), -1),
+        "lasso": (_polynomial(Lasso()), -1),
         "tree": (DecisionTreeRegressor(random_state=1), -1),
         "forest": forest(library),
     }

@@ -47,7 +47,7 @@ def compared(work: str, ours: float, theirs: list[float]) -> Row:
 
 def our_search(task: Task) -> float:
     first = timed(partial(search_folds, task))  # it also loads the compiled kernel
-    return min(first, timed(partial(search_folds, task), repeats=3 if first < 2 else 1))
+    return min(first, timed(partial(search_folds, task), repeats=2 if first < 2 else 1))
 
 
 def california(scratch: Path) -> Iterator[Row]:

@@ -116,3 +116,13 @@ def test_the_square_of_a_two_valued_column_is_no_term(engine):
     run = run_on(frame, models=models, split={"test_size": 0})
     assert run.pipeline("ols").predict(pd.DataFrame({"x": [21.95]})) == approx(frame["y"].mean())
     assert run.tables["learning_curves"]["cv_rmse"].max() < 2
+
+
+@pytest.mark.parametrize("family", ["ols", "lasso"])
+@pytest.mark.parametrize("design", [{"split": {"time": "b"}}, {"cv": {"folds": 3, "repeats": 2}}])
+def test_shared_blocks_follow_time_and_repeats(family, design):
+    search = SEARCHES[family] | {"family": family, "degree": 2}
+    run = run_on(
+        houses(600), models={"fast": search, "plain": search | {"engine": "sklearn"}}, **design
+    )
+    assert run.record("fast").fold_rmse == approx(run.record("plain").fold_rmse, rel=1e-6)

@@ -1,7 +1,7 @@
+from foldwise.jobs.context import job
 from foldwise.data.export import save_tables
 from foldwise.data.split import Split
 from foldwise.evaluation.overview import overview
-from foldwise.jobs.context import job
 from foldwise.report.figures import draw_figures
 
 with job(snakemake) as run:

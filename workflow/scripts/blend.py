@@ -1,10 +1,10 @@
 from functools import partial
 
+from foldwise.jobs.context import job
 from foldwise.data.split import Split
 from foldwise.fitting.blending import fit_blend
 from foldwise.fitting.record import Record
 from foldwise.fitting.saved import load_pipeline, save_pipeline
-from foldwise.jobs.context import job
 
 with job(snakemake) as run:
     model, split = snakemake.wildcards.model, Split.load(run.folder, columns=[])

@@ -1,5 +1,5 @@
-from foldwise.jobs.conclude import conclude
 from foldwise.jobs.context import job
+from foldwise.jobs.conclude import conclude
 
 with job(snakemake) as run:
     conclude(run.places)

@@ -1,11 +1,11 @@
 from functools import partial
 
+from foldwise.jobs.context import job
 from foldwise.data.export import save_tables
 from foldwise.data.split import Split
 from foldwise.evaluation.explanations import explain, points
 from foldwise.fitting.record import Record
 from foldwise.fitting.saved import load_pipeline, predict_in_chunks
-from foldwise.jobs.context import job
 from foldwise.report.figures import draw_figures
 from foldwise.study.files import read_json
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from foldwise.data.export import save_table
 from foldwise.jobs.context import job
+from foldwise.data.export import save_table
 from foldwise.jobs.stored import StoredStudy
 from foldwise.study.errors import concerning
 

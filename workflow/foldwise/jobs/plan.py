@@ -5,6 +5,7 @@ and fire on a mere `touch`. So each job has a ticket among its inputs. The ticke
 the job's receipt is out of date, and long ago otherwise.
 """
 
+import gc
 import os
 import sys
 import time
@@ -77,6 +78,7 @@ class Plan:
 
                 with self.checking(name) as places:
                     check(places, stale)
+                gc.freeze()  # as in a job: Snakemake then exits sooner
         with exiting_on_faults(""):
             for name, places in self.studies.items():
                 _issue_tickets(places, current[name])

@@ -6,12 +6,12 @@ from pickle import PicklingError
 
 import joblib
 
+from foldwise.jobs.context import Job, log
 from foldwise.data.split import Split
 from foldwise.fitting.fit import fit_model, search_folds
 from foldwise.fitting.record import Record
 from foldwise.fitting.saved import failed_pipeline, save_pipeline
 from foldwise.fitting.task import Task
-from foldwise.jobs.context import Job, log
 from foldwise.study.files import replacing
 
 

@@ -65,12 +65,18 @@ def _content(results: Results) -> dict[str, Any]:
         "explorer": explorer(results),
         "linear_models": _linear_models(results),
         "probed": slow,
+        "frugal": [name for name in results.fitted.index if _is_frugal(models[name])],
         "probe_rows": PROBE_ROWS,
         "most_ladders": MOST_LADDERS,
         "decompositions": _decompositions(results),
         "methods": methods.paragraph(results),
         "shareable_settings": methods.shareable_settings(results),
     }
+
+
+def _is_frugal(model: dict[str, Any]) -> bool:
+    """Whether its learning curve skips folds at the smaller sizes."""
+    return FAMILIES[model["family"]].slow and model["default_search"]
 
 
 def _is_probed(model: dict[str, Any]) -> bool:

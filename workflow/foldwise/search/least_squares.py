@@ -22,7 +22,7 @@ def triangle(matrix: np.ndarray) -> np.ndarray:
     if rows > 2 * (chunk := max(CACHED_ROWS, 8 * columns)):
         parts = [triangle(matrix[start : start + chunk]) for start in range(0, rows, chunk)]
         return triangle(np.concatenate(parts))
-    packed = lapack.dgeqrt(min(rows, columns, 32), matrix, overwrite_a=True)[0]
+    packed = lapack.dgeqrf(matrix, lwork=64 * columns, overwrite_a=True)[0]
     return np.triu(packed[:columns])
 
 
@@ -34,13 +34,18 @@ def _factor(terms: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Solution:
-    """The shortest solution on standardized terms. `whiten` maps them to orthonormal scores."""
+    """The shortest solution on standardized terms.
+
+    `whiten` maps them to orthonormal scores. `null` has the directions that they do not span, if
+    there are at least as many rows as terms.
+    """
 
     centre: np.ndarray
     scale: np.ndarray
     level: float
     whiten: np.ndarray
     weights: np.ndarray
+    null: np.ndarray
 
     @classmethod
     def of(cls, factor: np.ndarray) -> "Solution":
@@ -53,12 +58,14 @@ class Solution:
         if len(body) >= terms and lapack.dtrcon(body[:terms])[0] > WELL_CONDITIONED:
             whiten = solve_triangular(body[:terms], np.eye(terms), check_finite=False)
             weights = solve_triangular(body[:terms], goal[:terms], check_finite=False)
+            null = np.empty((terms, 0))
         else:
             left, strengths, right = np.linalg.svd(body, full_matrices=False)
             real = strengths > CUTOFF * strengths.max(initial=0)
             whiten = right[real].T / strengths[real]
             weights = whiten @ (goal @ left[:, real])
-        return cls(means[:-1], scale, means[-1], whiten, weights)
+            null = right[~real].T
+        return cls(means[:-1], scale, means[-1], whiten, weights, null)
 
     @property
     def rank(self) -> int:
@@ -83,27 +90,41 @@ def predict(x: np.ndarray, y: np.ndarray, query: np.ndarray) -> np.ndarray:
 
 def by_blocks(design: SharedDesign, y: np.ndarray, folds: Folds, threads: int) -> FoldSolver:
     level = np.median(y)
-    blocks = FoldBlocks(lambda rows: _factor(design.terms(rows), y[rows] - level), folds, threads)
+
+    def square_factor(rows: np.ndarray) -> np.ndarray:
+        factor = _factor(design.terms(rows), y[rows] - level)
+        square = np.zeros((factor.shape[1],) * 2, order="F")
+        square[: len(factor)] = factor
+        return square
+
+    blocks = FoldBlocks(square_factor, _joined, folds, threads)
 
     def predict_fold(fold: int) -> np.ndarray | None:
-        factor = triangle(np.concatenate(blocks.training(fold)))
-        solution = Solution.of(factor)
-        asked = design.terms(folds.validation(fold))
-        determined = solution.rank == asked.shape[1] or _in_span(asked, solution)
-        return level + solution.predict(asked)[None] if determined else None
+        solution = Solution.of(blocks.training(fold))
+        centred = design.terms(folds.validation(fold))
+        centred -= solution.centre
+        if not _in_span(centred, solution):
+            return None
+        return level + solution.level + (centred @ (solution.weights / solution.scale))[None]
 
     return predict_fold
 
 
-def _in_span(asked: np.ndarray, solution: Solution) -> bool:
+def _joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """R of two sets of rows together, from the R of each."""
+    return lapack.dtpqrt(len(second), min(len(second), 8), first, second)[0]
+
+
+def _in_span(centred: np.ndarray, solution: Solution) -> bool:
     """Off the training rows' span, a prediction depends on the fold's own encoding and scaling."""
-    centred, constant = asked - solution.centre, np.isinf(solution.scale)
+    if not solution.null.size:
+        return True
+    constant = np.isinf(solution.scale)
     if (np.abs(centred[:, constant]) > 1e-9 * np.abs(solution.centre[constant])).any():
         return False
-    standardized = centred / solution.scale
-    basis = solution.whiten / np.linalg.norm(solution.whiten, axis=0)
-    outside = np.linalg.norm(standardized - standardized @ basis @ basis.T, axis=1)
-    return bool((outside <= 1e-9 * np.linalg.norm(standardized, axis=1)).all())
+    outside = np.square(centred @ (solution.null / solution.scale[:, None])).sum(axis=1)
+    lengths = np.einsum("ij,ij,j->i", centred, centred, solution.scale**-2.0)
+    return bool((outside <= 1e-18 * lengths).all())
 
 
 def leaving_one_out(design: SharedDesign, y: np.ndarray, folds: Folds) -> FoldSolver:

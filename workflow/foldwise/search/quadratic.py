@@ -26,15 +26,12 @@ class Moments:
         centred -= means
         return cls(len(y), means, centred.T @ centred)
 
-    @classmethod
-    def pooled(cls, parts: list["Moments"]) -> "Moments":
+    def joined(self, other: "Moments") -> "Moments":
         """Only sums: nothing is subtracted, so a row that is left out leaves no trace."""
-        rows = np.array([part.rows for part in parts])
-        means = np.array([part.means for part in parts])
-        overall = rows @ means / rows.sum()
-        shifts = (means - overall) * np.sqrt(rows)[:, None]
-        products = sum((part.products for part in parts), shifts.T @ shifts)
-        return cls(int(rows.sum()), overall, products)
+        rows, shift = self.rows + other.rows, other.means - self.means
+        between = np.outer(shift, shift * (self.rows * other.rows / rows))
+        means = self.means + shift * (other.rows / rows)
+        return Moments(rows, means, self.products + other.products + between)
 
     @cached_property
     def scale(self) -> np.ndarray:

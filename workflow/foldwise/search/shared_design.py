@@ -1,6 +1,8 @@
 """One expanded design for all folds, where no fold would encode the rows differently."""
 
 from collections.abc import Callable
+from functools import reduce
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -13,7 +15,7 @@ from foldwise.search.problem import Problem
 from foldwise.search.threads import in_parallel
 
 Summary = TypeVar("Summary")
-MAX_SUMMARY_CELLS = 10**8
+MAX_SUMMARY_CELLS = 3 * 10**7
 
 
 class SharedDesign:
@@ -40,8 +42,9 @@ class SharedDesign:
             return None
         if preparation.scale_first:
             # Only the conditioning depends on these two, and one wild row cannot move them.
-            centre = np.median(columns, axis=0)
-            spread = np.median(np.abs(columns - centre), axis=0)
+            some = columns[:: len(columns) // 1000 + 1]
+            centre = np.median(some, axis=0)
+            spread = np.median(np.abs(some - centre), axis=0)
             columns = (columns - centre) / np.where(spread > 0, spread, 1)
         return cls(columns, preparation.degree)
 
@@ -51,26 +54,39 @@ class SharedDesign:
 
 
 def _vary_in_every_fold(columns: np.ndarray, folds: Folds) -> bool:
-    def extremes(rows: np.ndarray) -> np.ndarray:
-        block = columns.T.take(rows, axis=1)
-        return np.array([block.min(axis=1), block.max(axis=1)])
+    def extremes(block: np.ndarray) -> np.ndarray:
+        return np.array([block.min(axis=0), block.max(axis=0)])
 
-    blocks = FoldBlocks(extremes, folds, threads=1)
-    return all(np.ptp(blocks.training(fold), axis=(0, 1)).all() for fold in range(len(folds)))
+    blocks = FoldBlocks(
+        lambda rows: extremes(columns.T.take(rows, axis=1).T),
+        lambda first, second: extremes(np.concatenate([first, second])),
+        folds,
+        threads=1,
+    )
+    return all(np.ptp(blocks.training(fold), axis=0).all() for fold in range(len(folds)))
 
 
 class FoldBlocks(Generic[Summary]):
-    """A summary of each fold's own rows. A fold's training rows are the other folds' blocks."""
+    """Summarises each fold's rows once. A fold trains on the blocks before and after its own."""
 
     def __init__(
-        self, summarise: Callable[[np.ndarray], Summary], folds: Folds, threads: int
+        self,
+        summarise: Callable[[np.ndarray], Summary],
+        join: Callable[[Summary, Summary], Summary],
+        folds: Folds,
+        threads: int,
     ) -> None:
-        self._folds = folds
-        self._labels = np.unique(folds.labels[0])
-        rows = (np.flatnonzero(row == label) for row in folds.labels for label in self._labels)
-        self._summaries = list(in_parallel(summarise, rows, threads))
+        self._join = join
+        self._sides: list[list[Summary]] = []
+        for labels in folds.labels:
+            rows = (np.flatnonzero(labels == label) for label in np.unique(labels))
+            blocks = list(in_parallel(summarise, rows, threads))
+            before = [[joined] for joined in accumulate(blocks[:-1], join)]
+            if folds.in_time:
+                self._sides += before
+            else:
+                after = [[joined] for joined in accumulate(blocks[:0:-1], join)][::-1]
+                self._sides += map(list.__add__, [[], *before], [*after, []])
 
-    def training(self, fold: int) -> list[Summary]:
-        first = self._folds.repeat_of(fold) * len(self._labels)
-        trained = np.flatnonzero(self._folds.trains_on(fold, self._labels))
-        return [self._summaries[first + block] for block in trained]
+    def training(self, fold: int) -> Summary:
+        return reduce(self._join, self._sides[fold])

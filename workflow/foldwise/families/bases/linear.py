@@ -117,10 +117,12 @@ class Penalized(LeastSquares):
         if folds.leave_one_out or not (design := SharedDesign.of(preparation, problem, folds)):
             return None
         terms = design.terms
-        blocks = FoldBlocks(lambda rows: Moments.of(terms(rows), y[rows]), folds, problem.threads)
+        blocks = FoldBlocks(
+            lambda rows: Moments.of(terms(rows), y[rows]), Moments.joined, folds, problem.threads
+        )
 
         def predict_fold(fold: int) -> np.ndarray | None:
-            moments = Moments.pooled(blocks.training(fold))
+            moments = blocks.training(fold)
             if not np.isfinite(moments.products).all():
                 return None
             penalties = [self.penalty(params, moments.rows) for params in candidates]
