@@ -102,7 +102,7 @@ def other_shapes() -> Iterator[Row]:
 def workflow_costs(scratch: Path) -> Iterator[Row]:
     done, empty = scratch / "report", scratch / "empty"
     empty.mkdir()
-    (empty / "Snakefile").write_text("rule all:\n    input: []\n")
+    (empty / "Snakefile").touch()
     idle = min(snakemake(done, "--configfile", CONFIG) for _ in range(5))
     bare = timed(lambda: run(BIN / "snakemake", "--cores", "8", cwd=empty), repeats=5)
     yield ["a run with nothing to do", f"{idle:.2f} s, {idle / bare:.2f} x an empty Snakefile"]

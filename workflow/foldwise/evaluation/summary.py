@@ -111,6 +111,7 @@ def _as_run(record: Record) -> dict[str, Any]:
         "family": record.family,
         "candidates": len(record.params),
         "default_search": record.default_search,
+        "slow": record.slow,
         "searched_rows": record.searched_rows,
         "features": record.features,
         "bias_variance": record.bias_variance,

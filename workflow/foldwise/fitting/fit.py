@@ -77,6 +77,7 @@ def _scored(task: Task, record: Record, shards: Sequence[Shard]) -> Record:
         features=list(task.recipe.origins),
         sources=task.recipe.sources,
         searched_rows=len(task.rows),
+        slow=task.slow,
         default_search=not task.settings.params,
         **scores,  # type: ignore[arg-type]
     )

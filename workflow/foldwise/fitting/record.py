@@ -29,6 +29,7 @@ class Record:
     sources: list[str] = field(default_factory=list)
     searched_rows: int = 0
     default_search: bool = False
+    slow: bool = False
     bias_variance: dict[str, Any] = field(default_factory=dict)  # how it was measured
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)

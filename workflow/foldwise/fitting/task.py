@@ -19,6 +19,8 @@ from foldwise.search.search import Search
 from foldwise.study.catalog import FAMILIES
 from foldwise.study.settings import Model, Study
 
+SLOW_WORK = 4e9  # rows x columns²
+
 
 @dataclass(frozen=True)
 class Task:
@@ -34,7 +36,9 @@ class Task:
 
     @property
     def slow(self) -> bool:
-        return FAMILIES[self.settings.family].slow
+        """Whether a fit costs enough for the curves and resamples to be frugal with them."""
+        linear_work = len(self.rows) * len(self.recipe.slots) ** 2
+        return FAMILIES[self.settings.family].slow or linear_work > SLOW_WORK
 
     @cached_property
     def rows(self) -> np.ndarray:

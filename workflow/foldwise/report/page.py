@@ -12,7 +12,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from foldwise.report import methods, opening, wording
 from foldwise.report.explorer import explorer
 from foldwise.report.results import MOST_LADDERS, Results
-from foldwise.study.catalog import FAMILIES
 
 TEMPLATES = Path(__file__).with_name("templates")
 PROBE_ROWS = 2000  # as in fitting.curves, which would import scikit-learn
@@ -76,12 +75,12 @@ def _content(results: Results) -> dict[str, Any]:
 
 def _is_frugal(model: dict[str, Any]) -> bool:
     """Whether its learning curve skips folds at the smaller sizes."""
-    return FAMILIES[model["family"]].slow and model["default_search"]
+    return model["slow"] and model["default_search"]
 
 
 def _is_probed(model: dict[str, Any]) -> bool:
     """Whether the training error in its curves comes from a sample of the rows."""
-    costly = FAMILIES[model["family"]].slow or model["family"] == "blend"
+    costly = model["slow"] or model["family"] == "blend"
     return costly and model["searched_rows"] > PROBE_ROWS
 
 
