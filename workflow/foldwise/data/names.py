@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from foldwise.data.cells import tidy
+from foldwise.study.columns import loosely
 
 
 def name_key(name: str) -> str:
     """What stays of a name when spaces and letter case are set aside."""
-    return " ".join(tidy(name).casefold().split())
+    return loosely(tidy(name))
 
 
 def is_unnamed(name: str) -> bool:
