@@ -33,7 +33,7 @@ def test_the_plain_split_is_scikit_learns(rows, share, seed):
         assert folds.validation(fold).tolist() == validated.tolist()
 
 
-UNITS = st.lists(st.integers(1, 30), min_size=8, max_size=40).map(
+UNITS = st.lists(st.integers(2, 30), min_size=8, max_size=40).map(
     lambda sizes: np.random.RandomState(0).permutation(np.repeat(np.arange(len(sizes)), sizes))
 )
 
@@ -144,3 +144,20 @@ def test_a_split_is_read_back_as_it_was(tmp_path):
 def test_what_cannot_be_split_is_refused(frame, settings, message):
     with pytest.raises(InputError, match=message):
         split_of(frame, **settings)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_large_group_does_not_take_over_the_test_set(seed):
+    frame = houses().assign(g=np.maximum(np.arange(200) // 5, 29))
+    split = split_of(frame, split={"group": "g", "seed": seed}, cv={"folds": 3})
+    assert len(split.test) == 40
+
+
+def test_a_test_set_far_from_its_size_is_reported():
+    frame = houses().assign(t=np.minimum(np.arange(200), 50))
+    assert "75% of the rows" in finding(split_of(frame, split={"time": "t"}), "split").message
+
+
+def test_no_fold_trains_on_one_row():
+    with pytest.raises(InputError, match="a single row"):
+        split_of(houses(20).assign(t=range(20)), split={"time": "t"})

@@ -46,3 +46,12 @@ def test_coordinates_give_a_map():
     without = run_on(houses().rename(columns={"a": "latency", "b": "longevity"}))
     assert len(overview(with_map.study, with_map.split)["map"]) == 160
     assert overview(without.study, without.split)["map"].empty
+
+
+def test_declared_categories_are_described_as_categories():
+    frame = houses().assign(zone=np.arange(200) % 20, y=lambda t: 1.7e18 + 256 * (t["zone"] % 2))
+    run = run_on(frame, features={"categorical": "zone"})
+    tables = overview(run.study, run.split)
+    assert tables["relations"]["column"].iloc[0] == "zone"
+    assert tables["relations"]["label"].iloc[0].isdigit()
+    assert tables["target_distribution"]["rows"].sum() == 160

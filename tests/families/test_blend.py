@@ -19,3 +19,9 @@ def test_a_fold_does_not_set_its_own_weights():
     before, after = weigh_each_fold(errors, folds), weigh_each_fold(changed, folds)
     assert np.array_equal(before[5], after[5])
     assert not np.allclose(before[4], after[4])
+
+
+def test_in_time_a_blend_of_one_model_scores_as_that_model():
+    frame, models = houses(600).assign(t=range(600)), {"ols": {"degree": 2}, "blend": {}}
+    run = run_on(frame, split={"time": "t"}, features={"drop": "t"}, models=models)
+    assert run.cv_rmse("blend") == approx(run.cv_rmse("ols"), rel=0.01)

@@ -28,3 +28,13 @@ def test_vif_is_one_over_the_unexplained_share():
     run = run_on(frame, models={"ols": {"degree": 1}})
     expected = 1 / (1 - run.split.train["a"].corr(run.split.train["b"]) ** 2)
     assert run.coefficients("ols")["vif"].tolist()[1:] == approx([expected] * 2)
+
+
+@pytest.mark.parametrize(
+    "model", [{"family": "ols", "degree": 2}, {"family": "ridge", "alpha": 1e-9}]
+)
+def test_without_an_intercept_the_line_passes_through_the_origin(model):
+    frame = houses()[["a"]].assign(y=lambda table: 3 * table["a"])
+    run = run_on(frame, models={"m": model | {"fit_intercept": False}})
+    assert run.cv_rmse("m") < 1e-6
+    assert run.coefficients("m")["coefficient"].tolist()[:2] == approx([0, 3])

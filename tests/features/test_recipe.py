@@ -80,3 +80,14 @@ def test_a_date_gives_its_trend_and_its_calendar(family):
 def test_bad_features_are_refused(features, message):
     with pytest.raises(InputError, match=message):
         planned(houses(), **features)
+
+
+def test_long_codes_dates_and_infinity():
+    frame = houses().assign(
+        card=4000123412341230 + np.arange(200) % 4, day=pd.date_range("2020-01-01", periods=200)
+    )
+    assert len(planned(frame, use="card", categorical="card").features[0].labels) == 5
+    found = values(frame, recode={"kind": {"flat": "inf", "house": 1, "loft": 2}})
+    assert found["kind"].isna().equals(frame["kind"] == "flat")
+    dated = frame.assign(day=frame["day"].mask(frame.index < 50, pd.Timestamp("1900-01-01")))
+    assert values(dated, recode={"day": {"1900-01-01": None}})["day"].isna().sum() == 50

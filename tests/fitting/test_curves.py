@@ -55,3 +55,8 @@ def test_a_curve_on_fewer_folds_follows_the_one_on_all():
     assert frugal["train_rows"].tolist() == whole["train_rows"].tolist()
     assert frugal["cv_rmse"].iloc[-1] == whole["cv_rmse"].iloc[-1]
     assert frugal["cv_rmse"].tolist() == approx(whole["cv_rmse"].tolist(), rel=0.1)
+
+
+def test_with_leave_one_out_a_curve_pools_its_errors():
+    run = run_on(houses(12), cv={"folds": "loo"}, models=["ols"])
+    assert run.rows("learning_curves", "mean")["cv_rmse"].iloc[-1] == approx(run.cv_rmse("mean"))

@@ -81,3 +81,15 @@ def test_naming_a_parameter_replaces_the_default_search():
 def test_bad_parameters_are_refused(family, settings, message):
     with pytest.raises(InputError, match=message):
         candidates(family, **settings)
+
+
+def test_a_whole_default_does_not_make_a_parameter_a_count():
+    kernel_ridge = {"estimator": "sklearn.kernel_ridge.KernelRidge"}
+    assert len(values("custom", "alpha", {"from": 0, "to": 1, "steps": 11}, **kernel_ridge)) == 11
+
+
+@pytest.mark.parametrize(("kernel", "own", "expanded"), [("poly", 2, False), ("rbf", 3, True)])
+def test_degree_goes_to_an_estimator_that_uses_it(kernel, own, expanded):
+    svr = {"estimator": "sklearn.svm.SVR", "kernel": kernel, "degree": 2}
+    pipeline = run_on(houses(60), models={"svr": svr}).pipeline("svr")
+    assert (pipeline[-1].degree, "expand" in pipeline.named_steps) == (own, expanded)

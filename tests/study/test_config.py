@@ -81,3 +81,9 @@ def test_a_fault_names_its_place_and_cause(settings, message):
 def test_a_missing_key_is_named():
     with pytest.raises(InputError, match="target: this key is required"):
         load_config({"data": "houses.csv"})
+
+
+def test_a_model_recodes_on_top_of_its_study():
+    models = {"ols": {"features": {"recode": {"kind": {"loft": "L"}}}}}
+    found = study(features={"recode": {"kind": {"flat": "F"}}}, models=models)
+    assert found.features_of("ols").recode == {"kind": {"flat": "F", "loft": "L"}}

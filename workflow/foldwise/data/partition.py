@@ -25,11 +25,26 @@ def hold_out(units: np.ndarray, settings: SplitSettings) -> tuple[np.ndarray, np
     if not settings.test_size:
         held = np.zeros(len(units), dtype=bool)
     else:
-        turn = _turns(units[order], settings)
-        gap = np.abs(np.cumsum(np.bincount(turn)) - ceil(settings.test_size * len(units)))
-        held = turn <= gap.argmin()
+        turn, wanted = _turns(units[order], settings), ceil(settings.test_size * len(units))
+        sizes = np.bincount(turn)
+        if settings.time:
+            held = turn <= np.abs(np.cumsum(sizes) - wanted).argmin()
+        else:
+            held = np.isin(turn, _filling(sizes, wanted))
     train, test = order[~held], order[held]
     return (train[::-1], test[::-1]) if settings.time else (train, test)
+
+
+def _filling(sizes: np.ndarray, wanted: int) -> list[int]:
+    """The units that in turn bring the test set closer to its size; the smallest if none does."""
+    taken = []
+    for unit, size in enumerate(sizes.tolist()):
+        if wanted <= 0:
+            break
+        if size < 2 * wanted:
+            taken.append(unit)
+            wanted -= size
+    return taken or [int(sizes.argmin())]
 
 
 def _turns(units: np.ndarray, settings: SplitSettings) -> np.ndarray:
@@ -60,7 +75,15 @@ def assign_folds(units: np.ndarray, settings: SplitSettings, cv: CrossValidation
         labels = np.array([_deal(np.bincount(turn), folds)[turn] for turn in shuffles])
     limit = MAX_BLOCKS_IN_TIME if settings.time else MAX_BLOCKS
     blocks = _blocks(units, labels[0], min(limit, count))
-    return Folds(labels, units, blocks, bool(settings.time), cv.folds == "loo")
+    assigned = Folds(labels, units, blocks, bool(settings.time), cv.folds == "loo")
+    fewest = len(assigned.train(0 if settings.time else int(np.bincount(labels[0]).argmax())))
+    if fewest < 2:
+        raise InputError(
+            f"too few rows for {folds} folds: one of them would train on a single row. "
+            "Lower cv.folds or split.test_size.",
+            "cv.folds",
+        )
+    return assigned
 
 
 def _require_enough(rows: int, units: int, folds: int, settings: SplitSettings) -> None:

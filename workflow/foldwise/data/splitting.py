@@ -49,7 +49,11 @@ def split_table(table: Table, study: Study) -> Split:
         sample=_shared_sample(folds, study.split.seed),
         roles=roles,
         schema=table.schema,
-        findings=findings + identifiers + set_aside + kept_together,
+        findings=findings
+        + identifiers
+        + set_aside
+        + kept_together
+        + _lopsided(len(test), len(frame), study.split),
     )
 
 
@@ -100,6 +104,16 @@ def _copies(frame: pd.DataFrame, settings: SplitSettings) -> tuple[np.ndarray, l
     message = f"Exact copies of an earlier row: {copies:,}. They {handling}, since {reason}."
     finding = Finding("duplicates", "", copies, message)
     return (sets if together else np.arange(len(frame))), [finding]
+
+
+def _lopsided(held: int, rows: int, settings: SplitSettings) -> list[Finding]:
+    if abs(held - settings.test_size * rows) <= max(settings.test_size * rows / 4, 1):
+        return []
+    message = (
+        f"The test set has {held / rows:.0%} of the rows, not {settings.test_size:.0%}, "
+        "because rows that belong together cannot be parted."
+    )
+    return [Finding("split", "", held, message)]
 
 
 def _periods(times: np.ndarray, groups: np.ndarray, roles: Roles) -> np.ndarray:

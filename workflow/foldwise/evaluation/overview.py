@@ -37,7 +37,7 @@ def distinct_features(study: Study) -> list[Features]:
 def overview(study: Study, split: Split) -> dict[str, pd.DataFrame]:
     train = split.train.sort_index()
     recipes = [plan_recipe(settings, split) for settings in distinct_features(study)]
-    values = {name: one for recipe in recipes for name, one in recipe.values(train).items()}
+    values = {name: one for recipe in recipes for name, one in _as_seen(recipe, train).items()}
     features, target = pd.DataFrame(values, copy=False), train[split.roles.target]
     unused = train.columns.difference([*features.columns, split.roles.target], sort=False)
     roles = split.roles
@@ -53,7 +53,9 @@ def overview(study: Study, split: Split) -> dict[str, pd.DataFrame]:
         *_encodings(recipes),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
     ]
-    counts, limits = np.histogram(target, bins=_bins(target))
+    lowest = target.min()  # bins far from zero could be narrower than a float's steps
+    counts, limits = np.histogram(target - lowest, bins=_bins(target - lowest))
+    limits = limits + lowest
     distribution = {"low": limits[:-1], "high": limits[1:], "rows": counts}
     return {
         "audit": as_table("audit", [asdict(finding) for finding in findings if finding.message]),
@@ -61,6 +63,12 @@ def overview(study: Study, split: Split) -> dict[str, pd.DataFrame]:
         "relations": as_table("relations", _relations(shown_rows(features, PLOTTED_ROWS), target)),
         "map": as_table("map", _map(shown_rows(train, MAPPED_ROWS), roles.target)),
     }
+
+
+def _as_seen(recipe: Recipe, train: pd.DataFrame) -> dict[str, pd.Series]:
+    values = recipe.values(train)
+    categories = [feature.name for feature in recipe.features if feature.kind == "category"]
+    return values | {name: as_labels(values[name]) for name in categories}
 
 
 def _as_handled(finding: Finding, features: pd.DataFrame) -> Finding:

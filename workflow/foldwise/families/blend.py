@@ -33,10 +33,9 @@ def weigh_each_fold(errors: np.ndarray, folds: Folds) -> np.ndarray:
     for fold in range(len(folds)):
         rows = folds.train(fold)
         rows = rows[scored[rows]]
-        if len(rows):
-            weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows])
-        else:  # the first fold in time has no earlier errors to go by
-            weights[fold] = 1 / len(errors)
+        if not len(rows):  # the first fold in time has no earlier errors to go by
+            rows = np.setdiff1d(np.flatnonzero(scored), folds.validation(fold))
+        weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows])
     return weights
 
 

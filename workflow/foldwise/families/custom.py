@@ -8,6 +8,7 @@ from typing import Any
 
 from sklearn.base import is_classifier
 
+from foldwise.features.preparation import Preparation
 from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params
 from foldwise.search.search import reason_for
@@ -18,7 +19,17 @@ class Custom(Family):
     def estimator(self, params: Params, seed: int) -> Any:
         estimator = self._kind()
         seeded = {"random_state": seed} if "random_state" in estimator.get_params() else {}
-        return estimator.set_params(**seeded | own_params(params))
+        degree = {"degree": params["degree"]} if self._takes_degree(params) else {}
+        return estimator.set_params(**seeded | own_params(params) | degree)
+
+    def preparation(self, params: Params) -> Preparation:
+        return super().preparation(params | {"degree": 1} if self._takes_degree(params) else params)
+
+    def _takes_degree(self, params: Params) -> bool:
+        """`degree` is the estimator's if it has one, unless it is for an unused kernel."""
+        own = self._kind().get_params()
+        kernel = str(params.get("kernel", own.get("kernel", "poly")))
+        return "degree" in params.keys() & own.keys() and kernel.startswith("poly")
 
     @cached_property
     def _kind(self) -> type:

@@ -1,12 +1,13 @@
 """The user's own features: recoded and derived columns, each computed from one row alone."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from foldwise.study.columns import find_column, loosely, match_column
 from foldwise.study.errors import InputError, concerning, suggest
-from foldwise.study.expression import Expression
+from foldwise.study.expression import Expression, finite
 from foldwise.study.settings import Features
 
 # YAML has turned these bare words into booleans by the time that we see them.
@@ -17,8 +18,16 @@ def as_labels(column: pd.Series) -> pd.Series:
     """Values as text. A number reads the same whether it came as 3 or as 3.0."""
     if column.dtype.kind == "O":
         return column
-    spell = "{:.15g}".format if column.dtype.kind in "if" else str
+    spell = _spell_number if column.dtype.kind in "if" else _spell_date
     return column.map({value: spell(value) for value in column.dropna().unique()}).astype("str")
+
+
+def _spell_number(value: Any) -> str:
+    return str(int(value)) if value % 1 == 0 else f"{value:.15g}"
+
+
+def _spell_date(value: Any) -> str:
+    return str(value).removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True)
@@ -29,9 +38,11 @@ class Recoding:
 
     def apply(self, values: pd.Series) -> pd.Series:
         labels = as_labels(values)
+        if values.dtype.kind == "M" and not any(self.replacements.values()):
+            return values.mask(labels.isin(self.replacements))  # dates that stand for a gap
         new = {old: self.replacements.get(loosely(old), old) for old in labels.dropna().unique()}
         recoded = labels.map(new).astype("str")
-        return pd.to_numeric(recoded, errors="coerce") if self.gives_numbers else recoded
+        return finite(pd.to_numeric(recoded, errors="coerce")) if self.gives_numbers else recoded
 
 
 @dataclass(frozen=True)

@@ -30,13 +30,24 @@ class Preparation:
     components: int | None = None
     scale_first: bool = False
     for_trees: bool = False
+    centre: bool = True
 
     def steps(self, slots: tuple[Slot, ...], seed: int) -> Steps:
         steps: Steps = [("encode", Encoder(slots, self.encoding, seed))]
         if self.components:
             steps += [("balance", StandardScaler()), ("components", Components(self.components))]
         if self.degree > 1:
-            steps += [("prescale", StandardScaler())] if self.scale_first else []
+            steps += (
+                [("prescale", StandardScaler(with_mean=self.centre))] if self.scale_first else []
+            )
             steps += [("expand", PolynomialFeatures(self.degree, include_bias=False, order="F"))]
-        scaler = TermScaler if self.scale_first and self.degree > 1 else StandardScaler
-        return [*steps, ("scale", TreeScaler() if self.for_trees else scaler(copy=False))]
+        scaler = (
+            TermScaler if self.scale_first and self.centre and self.degree > 1 else StandardScaler
+        )
+        return [
+            *steps,
+            (
+                "scale",
+                TreeScaler() if self.for_trees else scaler(copy=False, with_mean=self.centre),
+            ),
+        ]

@@ -48,7 +48,7 @@ def fit_blend(
         **_scores(mixed, folds),  # type: ignore[arg-type]
     )
     record.out_of_fold[:, rows] = target + mixed
-    record.tables = _curve_tables(members, fold_weights, coarse)
+    record.tables = _curve_tables(members, fold_weights, folds)
     return record, assemble_blend(record.params[0], load)
 
 

@@ -60,14 +60,15 @@ class Curve:
         train = scores[..., 0] if self.exact_train_rmse is None else self.exact_train_rmse
         validation, rows = scores[..., 1], self.sizes[..., 0].mean(axis=1).round().astype(int)
 
+        power = 2 if folds.leave_one_out else 1  # there the errors are pooled
+        weights = self.sizes[-1, :, 2] if folds.leave_one_out else np.ones(self.sizes.shape[1])
+
         def mean(values: np.ndarray, at: int) -> float:
             """Skipped folds are taken to differ from the others as they do at the full size."""
-            some = self.measured[at]
-            return float(
-                np.maximum(
-                    values[at, some].mean() + (values[-1].mean() - values[-1, some].mean()), 0
-                )
-            )
+            some, values = self.measured[at], values**power
+            here, full = np.average(values[[at, -1]][:, some], axis=1, weights=weights[some])
+            shift = 0 if some.all() else np.average(values[-1], weights=weights) - full
+            return float(np.maximum(here + shift, 0) ** (1 / power))
 
         points = [
             {

@@ -107,7 +107,7 @@ def _complete(task: Task, record: Record) -> Pipeline:
 
     learned = getattr(pipeline[-1], "regressor_", pipeline)
     record.tables = (
-        curve.tables(folds.coarse())
+        curve.tables(folds)
         | _along_complexity(task, record)
         | task.search.family.describe(learned, best, problem)
     )

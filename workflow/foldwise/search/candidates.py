@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from math import prod
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -41,15 +42,14 @@ def list_candidates(family: Family, problem: Problem) -> list[Params]:
 def _named_candidates(family: Family, seed: int) -> list[Params]:
     settings = family.settings
     known = [*family.parameter_names(), *PREPARATION_PARAMS]
-    defaults = family.estimator({}, seed).get_params()
+    estimator = family.estimator({}, seed)
     space = {}
     for name, values in settings.params.items():
         if name not in known:
             offer = suggest(name, [*known, *type(settings).model_fields])
             raise InputError(f"{settings.family} has no such parameter. {offer}", name)
-        counts = name in PREPARATION_PARAMS or type(defaults.get(name)) is int
         with concerning(name):
-            space[name] = _dimension(values, counts or bool(COUNTING.fullmatch(name)), family)
+            space[name] = _dimension(values, _counts(name, estimator), family)
     if all(isinstance(values, list) for values in space.values()):
         combinations = prod(map(len, space.values()))
         if settings.n_iter is None or settings.n_iter >= combinations:
@@ -57,6 +57,15 @@ def _named_candidates(family: Family, seed: int) -> list[Params]:
             return list(ParameterGrid(space))
     drawn = ParameterSampler(space, settings.n_iter, random_state=seed)
     return [{name: _plain(value) for name, value in params.items()} for params in drawn]
+
+
+def _counts(name: str, estimator: Any) -> bool:
+    """A whole default proves nothing where scikit-learn says what it accepts: see `alpha=1`."""
+    if name in PREPARATION_PARAMS:
+        return True
+    if accepted := getattr(estimator, "_parameter_constraints", {}).get(name):
+        return any(getattr(option, "type", option) is Integral for option in accepted)
+    return type(estimator.get_params().get(name)) is int or bool(COUNTING.fullmatch(name))
 
 
 def _dimension(values: list[Any] | Range, counts: bool, family: Family) -> Any:
@@ -114,7 +123,7 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         family.validate(params, problem)
     except (ValueError, TypeError) as error:
         raise InputError(str(error)) from None
-    if degree > 1:
+    if family.preparation(params).degree > 1:
         columns = problem.width(family.preparation(params).encoding)
         terms = count_terms(min(columns, components or columns), degree)
         if terms > MAX_TERMS or terms * problem.all_rows > MAX_EXPANDED_CELLS:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_LENGTH = 2000
+LARGEST = 3.4e38
 FUNCTIONS = ("log", "sqrt", "exp", "abs", "sin", "cos")
 ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -129,9 +130,12 @@ class Expression:
 
         with np.errstate(all="ignore"):
             result = value(self._tree)
-        if result.dtype.kind == "f":
-            return result.where(result.abs() <= np.finfo(np.float32).max)
-        return result
+        return finite(result) if result.dtype.kind == "f" else result
+
+
+def finite(numbers: pd.Series) -> pd.Series:
+    """With a gap for what float32, and so a tree, cannot hold."""
+    return numbers.where(numbers.abs() <= LARGEST)
 
 
 def _number(operand: pd.Series) -> pd.Series:

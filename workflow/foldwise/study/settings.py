@@ -63,7 +63,10 @@ class Features(Section):
             use=self.use if own.use is None else own.use,
             drop=[*dropped, *own.drop],
             derive=self.derive | own.derive,
-            recode=self.recode | own.recode,
+            recode={
+                name: self.recode.get(name, {}) | own.recode.get(name, {})
+                for name in self.recode | own.recode
+            },
             categorical=self.categorical + own.categorical,
         )
 

@@ -62,7 +62,7 @@ def _in_own_units(steps: Any, width: int) -> dict[Term, np.longdouble]:
     """Undo the scalings. The sums cancel heavily, hence the extended precision."""
     model, scaler = steps["model"], steps["scale"]
     weights = model.coef_.astype(np.longdouble) / scaler.scale_
-    intercept = model.intercept_ - weights @ scaler.mean_
+    intercept = model.intercept_ - weights @ scaler.mean_ * scaler.with_mean
     if "components" in steps and "expand" not in steps:
         balance, analysis = steps["balance"], steps["components"]
         on_balanced = analysis.axes_ @ weights
@@ -73,7 +73,8 @@ def _in_own_units(steps: Any, width: int) -> dict[Term, np.longdouble]:
     coefficients = {(): intercept} | dict(zip(terms, weights, strict=True))
     if "prescale" not in steps:
         return coefficients
-    return _substituted(coefficients, steps["prescale"].mean_, steps["prescale"].scale_)
+    prescaler = steps["prescale"]
+    return _substituted(coefficients, prescaler.mean_ * prescaler.with_mean, prescaler.scale_)
 
 
 def _substituted(

@@ -1,5 +1,6 @@
 """Linear models on polynomial terms, with or without a penalty."""
 
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +9,6 @@ from sklearn.pipeline import Pipeline
 
 from foldwise.data.folds import Folds
 from foldwise.families.bases.coefficients import describe_terms
-from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation, count_terms
 from foldwise.search import least_squares
 from foldwise.search.family import Family, FoldSolver, Tables, own_params
@@ -39,8 +39,18 @@ class LeastSquares(Family):
         return [1, *(at for at in range(2, highest + 1) if count_terms(columns, at) <= limit)]
 
     def preparation(self, params: Params) -> Preparation:
-        encoding = Encoding(self.encoding.max_indicators, reference_level=True)
-        return Preparation(encoding, params.get("degree", 1), params.get("components"), True)
+        penalized = bool(params.get("alpha"))
+        return replace(
+            super().preparation(params),
+            encoding=replace(self.encoding, reference_level=not penalized),
+            scale_first=not penalized,
+            centre=params.get("fit_intercept", True),  # or the line would miss the origin
+        )
+
+    def validate(self, params: Params, problem: Problem) -> None:
+        super().validate(params, problem)
+        if params.get("components") and not params.get("fit_intercept", True):
+            raise ValueError("components are centred, so they need an intercept.")
 
     def is_fast(self, params: Params) -> bool:
         return not own_params(params)
@@ -92,10 +102,6 @@ class Penalized(LeastSquares):
         if "alpha" in params:
             return [params]
         return [params | {"alpha": alpha} for alpha in self.alphas(params, problem).tolist()]
-
-    def preparation(self, params: Params) -> Preparation:
-        owner = LeastSquares if params.get("alpha") == 0 else Family
-        return owner.preparation(self, params)
 
     def is_fast(self, params: Params) -> bool:
         return own_params(params).keys() <= {"alpha", "l1_ratio"}
