@@ -7,6 +7,7 @@ fold. Slow families draw two of their default candidates, so that the plain call
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -67,7 +68,8 @@ def data_stages(path: Path) -> dict[str, Pair]:
     }
 
 
-def one_fold(family: str, split: Split) -> Pair:
+def search_times(family: str, split: Split) -> tuple[float, float]:
+    """Per fold. A quick family shares work among folds, so it runs them all."""
     draws = {"n_iter": 2} if FAMILIES[family].slow else {}
     task = Task(study_with({family: draws}), family, split)
     problem, train, validation = task.search.problem, task.folds.train(0), task.folds.validation(0)
@@ -82,10 +84,12 @@ def one_fold(family: str, split: Split) -> Pair:
                 problem.take(validation)
             )
 
-    def ours() -> None:
-        search_folds(Task(task.study, family, split), 0, len(task.folds))
+    def ours(parts: int) -> None:
+        search_folds(replace(task), 0, parts)  # a new task remembers no fit
 
-    return ours, plain
+    folds = len(task.folds)
+    per_fold = seconds(partial(ours, folds)) if task.slow else seconds(partial(ours, 1)) / folds
+    return per_fold, seconds(plain)
 
 
 def later_stages(split: Split) -> dict[str, Pair]:
@@ -119,17 +123,22 @@ def column(case: Case) -> dict[str, str]:
         frame = generated(case.rows, case.columns, case.levels)
         path = saved(frame, Path(folder, f"table{case.suffix}"))
         split = split_table(read_table(path, study_with({}).data), study_with({}))
-        searches = {family: one_fold(family, split) for family in SEARCHED}
-        stages = data_stages(path) | searches | later_stages(split)
-        return {
-            name: " / ".join(f"{seconds(one):.3f}" for one in pair) for name, pair in stages.items()
-        }
+        times = _timed(data_stages(path))
+        times |= {family: search_times(family, split) for family in SEARCHED}
+        times |= _timed(later_stages(split))
+    return {
+        name: f"{1000 * ours:,.1f} / {1000 * plain:,.1f}" for name, (ours, plain) in times.items()
+    }
+
+
+def _timed(stages: dict[str, Pair]) -> dict[str, tuple[float, float]]:
+    return {name: (seconds(ours), seconds(plain)) for name, (ours, plain) in stages.items()}
 
 
 def main(part: str = "") -> None:
     warnings.simplefilter("ignore")
     columns = {str(case).rpartition(",")[0]: column(case) for case in CASES if part in str(case)}
-    print_table(["foldwise / plain, s", *columns], pd.DataFrame(columns).itertuples())
+    print_table(["foldwise / plain, ms", *columns], pd.DataFrame(columns).itertuples())
 
 
 if __name__ == "__main__":

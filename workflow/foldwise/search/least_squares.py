@@ -84,7 +84,11 @@ def solve(terms: np.ndarray, y: np.ndarray) -> Solution:
 
 
 def predict(x: np.ndarray, y: np.ndarray, query: np.ndarray) -> np.ndarray:
+    """For terms that are already standardized."""
     level = y.mean()
+    if x.shape[1] >= len(x):  # a factor would be no smaller than the rows themselves
+        centre = x.mean(axis=0)
+        return level + (query - centre) @ np.linalg.lstsq(x - centre, y - level, CUTOFF)[0]
     return level + solve(x, y - level).predict(query)
 
 
