@@ -67,8 +67,8 @@ def _answer(folder: Path) -> str:
 def _audit(folder: Path) -> list[str]:
     findings = _rows(folder, "audit")
     questions = [row for row in findings if row["question"] == "True"]
-    # Gaps are the most common finding and the least surprising, so they are the first to be cut.
-    notes = sorted((row for row in findings if row not in questions), key=_is_gap)
+    # Gaps and spellings are the most common and least surprising, so they are cut first.
+    notes = sorted((row for row in findings if row not in questions), key=_is_routine)
     lines = [_wrapped(f"Question: {row['message']}") for row in questions]
     lines += [_wrapped(f"Audit: {row['message']}") for row in notes[:MOST_FINDINGS]]
     if (more := len(notes) - MOST_FINDINGS) > 0:
@@ -76,8 +76,8 @@ def _audit(folder: Path) -> list[str]:
     return lines
 
 
-def _is_gap(finding: dict[str, str]) -> bool:
-    return finding["kind"] == "missing"
+def _is_routine(finding: dict[str, str]) -> bool:
+    return finding["kind"] in ("missing", "typed")
 
 
 def _wrapped(text: str) -> str:
