@@ -16,6 +16,7 @@ from foldwise.evaluation.overview import (
 )
 from foldwise.evaluation.standings import as_table
 from foldwise.features.definitions import as_labels
+from foldwise.features.layout import GAP_LABEL
 from foldwise.features.recipe import plan_recipe
 from foldwise.fitting.record import Record
 from foldwise.study.settings import Study
@@ -72,7 +73,7 @@ def _residuals(winner: Record, split: Split) -> pd.DataFrame:
 
 
 def _spelled_out(rows: pd.DataFrame) -> list[str]:
-    cells = [f"{name} = " + _brief(values).fillna("(missing)") for name, values in rows.items()]
+    cells = [f"{name} = " + _brief(values).fillna(GAP_LABEL) for name, values in rows.items()]
     return ["; ".join(row) for row in zip(*cells, strict=True)] or [""] * len(rows)
 
 

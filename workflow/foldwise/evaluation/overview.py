@@ -11,7 +11,7 @@ from foldwise.data.findings import Finding
 from foldwise.data.split import Split
 from foldwise.evaluation.standings import as_table
 from foldwise.features.definitions import as_labels
-from foldwise.features.layout import GAP_LABEL
+from foldwise.features.layout import GAP_LABEL, as_numbers
 from foldwise.features.recipe import Recipe, plan_recipe
 from foldwise.study.errors import listed
 from foldwise.study.settings import Features, Study
@@ -134,7 +134,7 @@ def value_and_label(values: pd.Series) -> dict[str, pd.Series]:
         return {"label": values.fillna(GAP_LABEL)}
     if values.dtype.kind == "M":
         return {
-            "value": (values - pd.Timestamp(0)) / pd.Timedelta(days=1),
+            "value": pd.Series(as_numbers(values), values.index),
             "label": as_labels(values),
         }
     return {"value": values.astype(float)}

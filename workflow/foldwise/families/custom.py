@@ -1,6 +1,5 @@
 """Any scikit-learn compatible regressor, on standardized columns."""
 
-import sys
 from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,6 +12,7 @@ from foldwise.search.family import Family, own_params
 from foldwise.search.problem import Params
 from foldwise.search.search import reason_for
 from foldwise.study.errors import InputError
+from foldwise.study.modules import admit_modules
 
 
 class Custom(Family):
@@ -34,8 +34,7 @@ class Custom(Family):
     @cached_property
     def _kind(self) -> type:
         name = str(self.settings.estimator)
-        if str(Path.cwd()) not in sys.path:
-            sys.path.append(str(Path.cwd()))  # a user's module may lie beside their data
+        admit_modules(Path.cwd())  # a user's module may lie beside their data
         try:
             kind = resolve_name(name)
             methods = ("fit", "predict", "get_params", "set_params")

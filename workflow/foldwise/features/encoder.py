@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
-from foldwise.features.layout import UNSEEN, Slot
+from foldwise.features.layout import GAP_LABEL, UNSEEN, Slot
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         names = [self.slots[slot].name for slot in self.numbers_]
-        names += [f"{self.slots[slot].name}=(missing)" for slot in self.gappy_]
+        names += [f"{self.slots[slot].name}={GAP_LABEL}" for slot in self.gappy_]
         for slot, levels in self.levels_.items():
             names += [f"{self.slots[slot].name}={self.slots[slot].labels[at]}" for at in levels]
         names += [f"rank({self.slots[slot].name})" for slot in self.ranks_]

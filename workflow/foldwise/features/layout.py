@@ -44,7 +44,7 @@ class Feature:
             else:
                 distinct = distinct.sort_values()
             return cls(name, "category", (*dict.fromkeys(as_labels(distinct)), GAP_LABEL))
-        numbers = _numbers(values)
+        numbers = as_numbers(values)
         span = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
         return cls(name, "date" if values.dtype.kind == "M" else "number", span=span)
 
@@ -63,9 +63,9 @@ class Feature:
             known = {label: code for code, label in enumerate(self.labels)}
             return [labels.map(known).fillna(UNSEEN).to_numpy(float)[codes]]
         if self.kind == "number":
-            return [_numbers(values)]
+            return [as_numbers(values)]
         parts = values.dt.month - 1, values.dt.day_of_week, values.dt.hour
-        return [_numbers(values), *map(_numbers, parts)]
+        return [as_numbers(values), *map(as_numbers, parts)]
 
     def is_novel(self, values: pd.Series) -> np.ndarray:
         """Which values lie outside the training range, or are a label that training lacked."""
@@ -79,7 +79,8 @@ def _folded(labels: pd.Series) -> pd.Series:
     return labels.astype("str").str.casefold()
 
 
-def _numbers(values: pd.Series) -> np.ndarray:
+def as_numbers(values: pd.Series) -> np.ndarray:
+    """Floats; a date is its days since 1970."""
     if values.dtype.kind == "M":
         values = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
     return values.to_numpy(float, na_value=np.nan)

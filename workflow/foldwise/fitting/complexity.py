@@ -4,8 +4,8 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from foldwise.fitting.curves import PROBE_ROWS, evenly
-from foldwise.fitting.record import Record
+from foldwise.fitting.curves import evenly
+from foldwise.fitting.record import PROBE_ROWS, Record
 from foldwise.fitting.scores import rmse
 from foldwise.fitting.task import Task
 from foldwise.search.family import Tables

@@ -8,13 +8,13 @@ import numpy as np
 
 from foldwise.data.folds import Folds
 from foldwise.fitting.progress import tracked
+from foldwise.fitting.record import PROBE_ROWS
 from foldwise.fitting.scores import rmse
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
 
 SHARES = np.linspace(0.1, 1, 5)
-PROBE_ROWS = 2000
 WORTHWHILE_GAIN = 0.02
 FRUGAL_SHARE_OF_FOLDS = 0.4
 

@@ -10,6 +10,7 @@ import numpy as np
 from foldwise.study.files import read_json, replacing, write_json
 from foldwise.study.versions import library_versions
 
+PROBE_ROWS = 2000  # a slow model's training error is measured on at most so many
 _empty = partial(np.zeros, 0)
 
 

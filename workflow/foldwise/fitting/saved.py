@@ -1,6 +1,5 @@
 """A study's saved pipelines: write them, load them safely, and predict with them."""
 
-import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from foldwise.search.threads import in_parallel
 from foldwise.study.errors import InputError
 from foldwise.study.files import replacing
+from foldwise.study.modules import admit_modules
 
 CHUNK_CELLS = 2_000_000
 CHUNK_ROWS = 4000
@@ -42,7 +42,7 @@ def save_pipeline(pipeline: Pipeline, folder: Path, name: str) -> None:
 
 
 def load_pipeline(folder: Path, name: str) -> Pipeline:
-    sys.path.append(str(Path.cwd()))  # where a custom estimator's module may lie
+    admit_modules(Path.cwd())  # where a custom estimator's module may lie
     return joblib.load(folder / "models" / name / "model.joblib")
 
 

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -22,6 +21,7 @@ from foldwise.jobs.fingerprints import fit_job
 from foldwise.jobs.receipts import revoke
 from foldwise.study.errors import InputError
 from foldwise.study.files import read_json, write_json
+from foldwise.study.modules import admit_modules
 from foldwise.study.settings import Study
 from foldwise.study.versions import library_versions
 
@@ -58,7 +58,7 @@ class StoredStudy:
     def _admit_own_modules(self) -> None:
         """A custom estimator's module may lie in the folder where the study was run."""
         if any(model.estimator for model in self.study.models.values()):
-            sys.path.append(str(self.folder.absolute().parent.parent))
+            admit_modules(self.folder.absolute().parent.parent)
 
     def _load(self, model: str) -> Pipeline:
         self._require_loadable(model)

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from foldwise.fitting.record import PROBE_ROWS
 from foldwise.report import methods, opening, wording
 from foldwise.report.explorer import explorer
 from foldwise.report.results import MOST_LADDERS, Results
 
 TEMPLATES = Path(__file__).with_name("templates")
-PROBE_ROWS = 2000  # as in fitting.curves, which would import scikit-learn
 MOST_TERMS = 100
 
 
