@@ -14,7 +14,7 @@ setup: .venv/installed
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
 	$(BIN)/python -m compileall -q workflow/foldwise
-	$(BIN)/python -m foldwise.jobs.warm_up
+	$(BIN)/python -c 'from foldwise.families.forest.swept import warm_up; warm_up()'
 	touch $@
 
 test: setup
@@ -36,4 +36,4 @@ lock:
 		--extra slurm --group dev pyproject.toml --output-file requirements.lock
 
 schema: setup
-	$(BIN)/python -m foldwise.study.schema > workflow/schemas/config.schema.json
+	$(BIN)/python -m foldwise.config.json_schema > workflow/schemas/config.schema.json

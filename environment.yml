@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python>=3.11
   - beautifulsoup4>=4.13
+  - cloudpickle>=3.0
   - jinja2>=3.1
   - joblib>=1.4
   - lightgbm>=4.6
@@ -13,6 +14,7 @@ dependencies:
   - pandas>=3.0
   - pillow>=10
   - pooch>=1.8
+  - psutil>=6.0
   - pyarrow>=20
   - pydantic>=2.11
   - requests>=2.31

@@ -8,13 +8,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks.harness import print_table
-from foldwise.data.reading import type_frame
-from foldwise.data.splitting import split_table
+from foldwise.config.settings import Study
 from foldwise.evaluation.standings import Standings
 from foldwise.evaluation.summary import summarise
 from foldwise.fitting.fit import fit_model
 from foldwise.fitting.task import Task
-from foldwise.study.settings import Study
+from foldwise.reading.table import type_frame
+from foldwise.splitting.dividing import split_table
 
 DATA_SETS = 400
 FRESH_ROWS = 20_000

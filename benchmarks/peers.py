@@ -28,12 +28,12 @@ from benchmarks.harness import (
     timed,
 )
 from benchmarks.tables import generated
-from foldwise.data.reading import type_frame
-from foldwise.data.splitting import split_file, split_table
+from foldwise.config.loading import load_config
+from foldwise.config.settings import Study
 from foldwise.fitting.fit import search_folds
 from foldwise.fitting.task import Task
-from foldwise.study.config import load_config
-from foldwise.study.settings import Study
+from foldwise.reading.table import type_frame
+from foldwise.splitting.dividing import split_file, split_table
 
 CONFIG = ROOT / "config" / "examples" / "california.yaml"
 PEERS = [library for library in ("sklearn", "sklearnex") if find_spec(library)]
@@ -114,7 +114,7 @@ def workflow_costs(scratch: Path) -> Iterator[Row]:
         "Lasso's alphas edited, to the new report",
         f"{snakemake(done, '--configfile', edited):.1f} s",
     ]
-    sweep = "from foldwise.search.forest import sweep; import numpy as n; "
+    sweep = "from foldwise.families.forest.kernel import sweep; import numpy as n; "
     sweep += "x = n.eye(4, dtype='f'); sweep([{}], x, n.arange(4.0), x, 1)"
     os.environ["NUMBA_CACHE_DIR"] = str(scratch / "numba")
     cold, warm = (timed(lambda: run(sys.executable, "-c", sweep)) for _ in range(2))

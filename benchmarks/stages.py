@@ -21,16 +21,16 @@ from sklearn.pipeline import Pipeline
 from benchmarks.harness import print_table, timed
 from benchmarks.scale import Case
 from benchmarks.tables import generated, saved
-from foldwise.data.audit import audit
-from foldwise.data.reading import read_table
-from foldwise.data.split import Split
-from foldwise.data.splitting import split_table
+from foldwise.audit.checks import audit
+from foldwise.config.catalog import FAMILIES
+from foldwise.config.settings import Study
 from foldwise.evaluation.explanations import explain
 from foldwise.fitting.curves import trace
 from foldwise.fitting.fit import fit_model, search_folds
 from foldwise.fitting.task import Task
-from foldwise.study.catalog import FAMILIES
-from foldwise.study.settings import Study
+from foldwise.reading.table import read_table
+from foldwise.splitting.dividing import split_table
+from foldwise.splitting.split import Split
 
 SEARCHED = ("ols", "ridge", "lasso", "elastic_net", "tree", "forest", "boosting")
 READERS = {".csv": pd.read_csv, ".xlsx": pd.read_excel, ".parquet": pd.read_parquet}

@@ -1,7 +1,6 @@
-"""Run a study inside the test's process, without Snakemake."""
+"""Run a study's real steps inside the test's process, each when its result is first asked for."""
 
 import json
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,25 +9,48 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from foldwise.data.reading import type_frame
-from foldwise.data.sources import fetch
-from foldwise.data.splitting import split_file, split_table
-from foldwise.evaluation.standings import Standings
-from foldwise.evaluation.summary import summarise
-from foldwise.fitting.blending import fit_blend
-from foldwise.fitting.fit import fit_model
+from foldwise.config.loading import load_config
+from foldwise.config.settings import Study
+from foldwise.fitting.record import Record
 from foldwise.fitting.task import Task
-from foldwise.study.config import load_config
-from foldwise.study.settings import Study
+from foldwise.reading.frames import plain_frame
+from foldwise.splitting.split import Split
+from foldwise.steps.job import Job
+from foldwise.steps.performing import perform, perform_until
+from foldwise.steps.workspace import Workspace
+from foldwise.store.outputs import TABLES
+from foldwise.store.pipelines import load_pipeline
+from foldwise.store.tables import load_table
 
 ROOT = Path(__file__).parents[1]
 
 
-@dataclass
+class Tables(dict):
+    def __init__(self, run):
+        self.run = run
+
+    def __missing__(self, name):
+        step = next(step for step, tables in TABLES.items() if name in tables)
+        return self.setdefault(name, load_table(self.run.after(step), name))
+
+
 class Run:
-    study: Study
-    split: object
-    threads: int = 1
+    def __init__(self, study, frame=None, mirror=None, threads=1):
+        self._scratch, self.study, self.threads = TemporaryDirectory(), study, threads
+        root = Path(self._scratch.name)
+        self.workspace = Workspace.under(root, "study", study, mirror)
+        if frame is not None:
+            self.workspace = Workspace("study", study, self.workspace.folder, root / "table")
+            plain_frame(frame).to_parquet(self.workspace.data_file)
+        elif not study.data.path:
+            perform(Job(self.workspace, "fetch"))
+        self.tables = Tables(self)
+        self.split = Split.load(self.after("split"))
+
+    def after(self, job):
+        """The study's folder, once this job is done."""
+        perform_until(self.workspace, job, self.threads)
+        return self.workspace.folder
 
     def task(self, name):
         return Task(self.study, name, self.split, self.threads)
@@ -43,31 +65,15 @@ class Run:
             predictions[:, task.folds.validation(fold)] = part
         return predictions
 
-    @cached_property
-    def fitted(self):
-        fitted = {name: fit_model(self.task(name)) for name in self.study.blend_members}
-        members = [record for record, _ in fitted.values()]
-        for name in sorted(self.study.models.keys() - fitted.keys()):
-            fitted[name] = fit_blend(name, members, self.split, lambda one: fitted[one][1])
-        return fitted
-
     def pipeline(self, name):
-        return self.fitted[name][1]
+        return load_pipeline(self.after(f"fit-{name}"), name)
 
     def record(self, name):
-        return self.fitted[name][0]
-
-    @cached_property
-    def standings(self):
-        return Standings([record for record, _ in self.fitted.values()], self.split)
-
-    @cached_property
-    def tables(self):
-        return self.standings.tables()
+        return Record.load(self.after(f"fit-{name}"), name)
 
     @cached_property
     def summary(self):
-        return summarise(self.standings, self.study)
+        return json.loads((self.after("cross_validate") / "summary.json").read_text())
 
     @property
     def leaderboard(self):
@@ -89,15 +95,11 @@ class Run:
 
 def run_on(frame, threads=1, **settings):
     study = Study.model_validate({"data": "table.csv", "target": "y"} | settings)
-    return Run(study, split_table(type_frame(frame, study.data), study), threads)
+    return Run(study, frame, threads=threads)
 
 
 def run_study(study, mirror=None):
-    if study.data.path:
-        return Run(study, split_file(Path(study.data.path), study))
-    with TemporaryDirectory() as folder:
-        fetch(study.data, mirror, Path(folder, "data.csv"))
-        return Run(study, split_file(Path(folder, "data.csv"), study))
+    return Run(study, mirror=mirror)
 
 
 def run_example(name, mirror=None, file=None, **changes):

@@ -14,10 +14,10 @@ import pytest
 import yaml
 from tests.studies import ROOT, houses, run_on
 
-from foldwise.study import catalog, settings, source
-from foldwise.study.config import Config, load_config
-from foldwise.study.outputs import TABLES
-from foldwise.study.schema import config_schema
+from foldwise.config import catalog, settings, source
+from foldwise.config.json_schema import config_schema
+from foldwise.config.loading import Config, load_config
+from foldwise.store.outputs import TABLES
 
 PAGES = [ROOT / "README.md", ROOT / "config" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 from tests.studies import run_example, run_study
 
-from foldwise.study.settings import Study
+from foldwise.config.settings import Study
 
 
 def shown(text):

@@ -4,3 +4,4 @@ scheduler: greedy
 rerun-triggers: [mtime] # each job's ticket covers its settings, code and data
 rerun-incomplete: true
 keep-going: true
+force-use-threads: true # a rule only waits for the warm process, so it needs no process of its own

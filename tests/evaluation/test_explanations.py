@@ -4,7 +4,7 @@ from pytest import approx
 from tests.studies import houses, run_on
 
 from foldwise.evaluation.explanations import explain, points
-from foldwise.evaluation.overview import overview
+from foldwise.evaluation.first_look import overview
 
 
 def test_importance_and_dependence_recover_the_truth():

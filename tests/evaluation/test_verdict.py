@@ -6,11 +6,11 @@ from pytest import approx
 from scipy import stats
 from tests.studies import houses, run_on
 
-from foldwise.data.partition import assign_folds
+from foldwise.config.settings import CrossValidation, SplitSettings
 from foldwise.evaluation.bootstrap import corrected_for_selection, with_interval
 from foldwise.evaluation.conformal import Band
 from foldwise.evaluation.verdict import compare
-from foldwise.study.settings import CrossValidation, SplitSettings
+from foldwise.splitting.dealing import assign_folds
 
 
 def folds_of(rows, folds=10):

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from tests.studies import houses, run_on
 
-from foldwise.fitting.saved import predict_in_chunks
-from foldwise.search.boosted.columns import interacting_pairs
+from foldwise.families.boosting.inputs import interacting_pairs
+from foldwise.search.threads import predict_in_chunks
 
 PREFIXES = {"n_estimators": [5, 40], "num_leaves": [3, 6]}
 

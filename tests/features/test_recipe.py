@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 from tests.studies import houses, run_on
 
-from foldwise.features.recipe import plan_recipe
-from foldwise.study.errors import InputError
+from foldwise.errors import InputError
+from foldwise.features.planning import plan_recipe
 
 
 def planned(frame, split=None, **features):

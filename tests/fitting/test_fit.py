@@ -7,8 +7,8 @@ from pytest import approx
 from sklearn.base import clone
 from tests.studies import houses, run_on
 
-from foldwise.data import splitting
 from foldwise.fitting.fit import fit_model, search_folds
+from foldwise.splitting import dividing
 
 FOLDS = {"folds": 3}
 
@@ -119,7 +119,7 @@ def test_every_design_gives_a_whole_answer(settings):
 
 
 def test_default_searches_share_a_sample_of_a_large_table(monkeypatch):
-    monkeypatch.setattr(splitting, "SAMPLE_ROWS", 150)
+    monkeypatch.setattr(dividing, "SAMPLE_ROWS", 150)
     run = run_on(houses(500), models={"lasso": {}, "tree": {}, "ols": {"degree": 2}, "blend": {}})
     searched = {name: model["searched_rows"] for name, model in run.summary["models"].items()}
     assert searched == dict.fromkeys(["mean", "lasso", "tree", "blend"], 150) | {"ols": 400}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from foldwise.data.export import load_table, save_table
+from foldwise.store.tables import load_table, save_table
 
 ROOT = Path(__file__).parents[2]
 SCRIPT, DOLLARS, TARGET = "<script>alert(1)</script>", "$a_b$ & c", "$y^$ <i>"

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from foldwise.data.export import load_table
+from foldwise.store.tables import load_table
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs the playwright package")
 

@@ -3,7 +3,7 @@ from scipy import stats
 from sklearn.model_selection import ParameterSampler
 from tests.studies import houses, run_on
 
-from foldwise.study.errors import InputError
+from foldwise.errors import InputError
 
 
 def candidates(family, **settings):

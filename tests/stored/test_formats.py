@@ -8,13 +8,14 @@ import pytest
 import yaml
 from pytest import approx
 
-from foldwise.data.export import load_table
-from foldwise.data.split import Split
+import foldwise
+from foldwise.config.loading import load_config
 from foldwise.evaluation.standings import Standings
 from foldwise.fitting.record import Record
-from foldwise.jobs.stored import StoredStudy
-from foldwise.study.config import load_config
-from foldwise.study.files import FORMAT
+from foldwise.fitting.refitting import refit
+from foldwise.splitting.split import Split
+from foldwise.store.files import FORMAT
+from foldwise.store.study import StoredStudy
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
@@ -24,14 +25,20 @@ def test_a_stored_study_opens_refits_and_predicts(version, tmp_path):
     study = load_config(yaml.safe_load((stored / "config.yaml").read_text())).studies["houses"]
     assert StoredStudy(folder).study == study.model_copy(update={"predict": []})
 
+    opened = foldwise.load(folder)
+    assert f"Best: {opened.summary['winner']}." in repr(opened)
+    assert "<table" in opened._repr_html_()
     records = [Record.load(folder, name) for name in study.models]
     board = Standings(records, Split.load(folder)).tables()["leaderboard"]
-    assert board["gap_high"].tolist() == approx(
-        load_table(folder, "leaderboard")["gap_high"].tolist()
-    )
+    assert board["gap_high"].tolist() == approx(opened.leaderboard["gap_high"].tolist())
 
-    StoredStudy(folder).refit(threads=1)
-    predicted = StoredStudy(folder).predict(stored / "new.csv", threads=1)
+    cause = "saved by an earlier foldwise" if version < FORMAT else ""
+    with pytest.raises(foldwise.InputError, match=f"{cause}. Refit it with: foldwise refit "):
+        opened.predict(stored / "new.csv")
+    refit(StoredStudy(folder), threads=1)
     expected = pd.read_csv(folder / "predictions" / "new.csv")
+    predicted = opened.predict(stored / "new.csv")
     for column in ("prediction", "lower", "upper"):
         assert predicted[column].tolist() == approx(expected[column].tolist(), rel=1e-3)
+    for name in ("summary.json", "tables/leaderboard.csv"):
+        assert (folder / name).read_bytes() == (stored / "houses" / name).read_bytes()

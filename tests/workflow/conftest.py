@@ -6,13 +6,18 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+
+from foldwise.config.loading import load_config
+from foldwise.steps.job import Job
+from foldwise.steps.performing import perform, perform_until
+from foldwise.steps.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -21,6 +26,8 @@ SOURCE_FOLDERS = ("workflow", "profiles", "config")
 TIMEOUT_SECONDS = 600
 
 OWN_MODELS = '''
+import signal
+import threading
 import time
 from pathlib import Path
 
@@ -46,6 +53,11 @@ class Broken(Ridge):
         raise RuntimeError("out of order")
 
 
+class Crashing(Ridge):
+    def fit(self, x, y):
+        signal.raise_signal(signal.SIGSEGV)
+
+
 class Large(Ridge):
     def fit(self, x, y):
         self.ballast_ = bytes(500_000)
@@ -54,7 +66,7 @@ class Large(Ridge):
 
 class Unsavable(Ridge):
     def fit(self, x, y):
-        self.link_ = lambda value: value
+        self.lock_ = threading.Lock()
         return super().fit(x, y)
 '''
 
@@ -172,11 +184,17 @@ class Project:
         assert theirs
         assert {name: mine.get(name) for name in theirs} == theirs
 
-    def assert_as_a_clean_run(self, **options):
+    def assert_as_a_clean_run(self, whole=False):
+        """The clean run does the same steps in this process, which takes a fraction of the time."""
         products = shutil.ignore_patterns("results", "resources", ".snakemake")
         clean = Project(shutil.copytree(self.folder, self.folder.parent / "clean", ignore=products))
-        clean.home, clean.env, clean.config = self.home, self.env, self.config
-        clean.run(**options)
+        with chdir(clean.folder):
+            config = load_config(self.config)
+            for name, study in config.studies.items():
+                workspace = Workspace.under(Path(), name, study, config.mirror_folder)
+                if not study.data.path:
+                    perform(Job(workspace, "fetch"))
+                perform_until(workspace, "report" if whole else "cross_validate")
         self.assert_same_tables(clean)
         return clean
 

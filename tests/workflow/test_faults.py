@@ -3,26 +3,44 @@
 import os
 import resource
 import signal
+import time
 from functools import partial
 
+import psutil
 import pytest
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill -9", "Ctrl-C"])
-def test_an_interrupted_run_keeps_its_finished_models_and_the_next_completes(new, how):
+def running_in(folder):
+    def is_there(process):
+        return process.info["cwd"] == str(folder) and process.info["status"] != psutil.STATUS_ZOMBIE
+
+    return list(filter(is_there, psutil.process_iter(["cwd", "status"])))
+
+
+@pytest.mark.parametrize(
+    ("kill", "how"),
+    [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)],
+    ids=["kill -9 of Snakemake alone", "Ctrl-C"],
+)
+def test_an_interrupted_run_leaves_nothing_running_and_the_next_completes(new, kill, how):
     new.study["models"] = {"ols": {"degree": 1}, "slow": {"estimator": "own_models.Held"}}
     (new.folder / "hold").touch()
     heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
-    with new.started(*new.command(cores=4), preexec_fn=heed_ctrl_c) as process:
+    with new.started(*new.command("-p", cores=4), preexec_fn=heed_ctrl_c) as process:
         finished = 0
         while finished < 3:  # the split and the two quick fits
             line = process.stdout.readline()
             assert line
             finished += line.startswith("Finished job")
         new.wait_for("held", process=process)
-        os.killpg(process.pid, how)
-        process.communicate(timeout=60)
+        assert len(started := running_in(new.folder)) == 3  # Snakemake, the warm process, the job
+        kill(process.pid, how)
+        output, _ = process.communicate(timeout=60)
+        deadline = time.monotonic() + 60
+        while running_in(new.folder):
+            assert time.monotonic() < deadline, started
     assert process.returncode
+    assert "Traceback" not in output
     assert not list(new.results.glob("models/slow/*.joblib"))
     (new.folder / "hold").unlink()
     if how == signal.SIGKILL:
@@ -30,6 +48,16 @@ def test_an_interrupted_run_keeps_its_finished_models_and_the_next_completes(new
         new.snakemake("--unlock")
     assert new.refitted() == {"slow"}
     new.assert_as_a_clean_run()
+
+
+def test_a_job_that_crashes_takes_no_other_with_it(new):
+    new.study["models"]["crash"] = {"estimator": "own_models.Crashing"}
+    output = new.run(fails=True)
+    assert "fit-crash of houses failed: its process ended early" in output
+    assert "Error in rule fit_custom" in output
+    assert "Segmentation fault" in (new.results / "logs" / "fit-crash.log").read_text()
+    fitted = {path.parent.name for path in new.results.glob("models/*/model.joblib")}
+    assert fitted == {"mean", "ols", "lasso"}
 
 
 def test_a_full_disk_leaves_no_half_written_model(done):
@@ -61,7 +89,7 @@ def test_failed_models_are_rows_and_the_rest_finish_sharded_or_not(new):
 
 def test_more_shards_than_folds_give_the_same_tables_and_are_cleared_away(new):
     new.study["models"] = {"own": {"estimator": "own_models.Own", "alpha": [1, 10]}}
-    assert new.run("--set-scatter", "folds=4").count("rule search_folds:") == 4
+    assert new.run("-p", "--set-scatter", "folds=4").count("rule search_folds:") == 4
     assert not list(new.results.glob("shards/**/*.joblib"))
     assert not new.rewritten("--set-scatter", "folds=2")
     new.assert_as_a_clean_run()

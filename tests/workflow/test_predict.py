@@ -60,7 +60,7 @@ def test_saved_models_predict_from_a_plain_frame_without_snakemake_or_numba(done
     }
     done.run()
     predictions, modules = json.loads(done.call(sys.executable, "-c", LOAD, stderr=subprocess.PIPE))
-    assert not {"snakemake", "numba"} & set(modules)
+    assert not {"snakemake", "numba", "pydantic", "matplotlib"} & set(modules)
     test = pd.read_parquet(done.results / "data" / "test.parquet")
     for model, score in done.table("leaderboard").set_index("model")["test_rmse"].items():
         errors = np.array(predictions[model])[test["_row"]] - test["price"]

@@ -56,7 +56,8 @@ def test_a_removed_model_leaves_no_trace(done):
     del done.study["models"]["lasso"]
     assert done.refitted(whole=True) == {"blend"}
     clean = done.assert_as_a_clean_run(whole=True)
-    assert done.dates().keys() == clean.dates().keys()
+    assert {name for name in done.dates() if "/logs/" not in name} == clean.dates().keys()
+    assert not (done.results / "logs" / "fit-lasso.log").exists()
     for figure in clean.results.glob("figures/*"):
         assert figure.read_bytes() == (done.results / "figures" / figure.name).read_bytes()
 
@@ -95,7 +96,7 @@ def test_another_split_or_target_refits_everything(done, change):
     [
         ("families/lasso.py", {"lasso", "blend"}),
         ("features/scaling.py", EVERY_MODEL),
-        ("search/search.py", EVERY_MODEL),
+        ("audit/names.py", EVERY_MODEL),
     ],
 )
 def test_edited_code_refits_the_models_that_run_it(done, original, file, models):
@@ -184,8 +185,8 @@ def test_one_core_and_eight_give_the_same_bytes(new):
         "forest": {"n_estimators": 30, "min_samples_leaf": [1, 5]},
         "boosting": {"learning_rate": 0.3},
     }
-    new.run(whole=True, cores=1)
+    new.run(whole=True, cores=8)
     assert "failed" not in set(new.table("leaderboard")["verdict"])
-    clean = new.assert_as_a_clean_run(whole=True, cores=8)
+    clean = new.assert_as_a_clean_run(whole=True)
     summaries = [(one.results / "summary.json").read_bytes() for one in (new, clean)]
     assert summaries[0] == summaries[1]

@@ -96,7 +96,7 @@ def test_one_name_is_two_families_in_two_studies(new):
         name: new.study | {"models": {"my model (1.5)": {"family": family, "degree": 1}}}
         for name, family in families.items()
     }
-    output = new.run()
+    output = new.run("--printshellcmds")
     for name, family in families.items():
         assert list(new.table("leaderboard", name)["family"]) == [family, "mean"]
         assert output.count(f"rule fit_{family}:") == 1
@@ -134,5 +134,15 @@ def test_snakemakes_own_report_holds_the_figures_with_their_captions(done):
 def test_a_run_with_nothing_to_do_imports_no_numeric_library(done):
     done.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {line.rpartition("|")[2].strip() for line in done.run(whole=True).splitlines()}
-    assert "foldwise.jobs.plan" in imported
-    assert not imported & {"foldwise.data", "sklearn", "scipy", "numba", "matplotlib"}
+    assert "foldwise.running.plan" in imported
+    assert not imported & {"pandas", "sklearn", "scipy", "numba", "matplotlib"}
+
+
+def test_the_terminal_gets_progress_and_the_log_file_every_job(original):
+    lines = original.output.partition("== houses ==")[0].splitlines()
+    assert len(lines) < 20
+    assert [line for line in lines if line.startswith("0/10 jobs done") and "split" in line]
+    assert "rule " not in original.output
+    [log] = original.folder.glob(".snakemake/log/*.log")
+    assert "rule fit_lasso:" in log.read_text()
+    assert "results/houses/models/lasso/model.joblib" in log.read_text()

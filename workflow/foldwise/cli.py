@@ -1,6 +1,7 @@
 """The `foldwise` command."""
 
 import argparse
+import gc
 import json
 import os
 import re
@@ -10,11 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 import foldwise
-from foldwise.jobs.context import usable_cores
-from foldwise.jobs.fingerprints import PACKAGE, WORKFLOW
-from foldwise.jobs.places import require_file
-from foldwise.jobs.plan import exiting_on_faults
-from foldwise.study.errors import InputError
+from foldwise.errors import InputError, exiting_on_faults
+from foldwise.running.workers import usable_cores
+from foldwise.sources.location import require_file
+from foldwise.steps.code import PACKAGE, WORKFLOW
 
 PROFILES = next(
     home / "profiles" for home in (WORKFLOW, WORKFLOW.parent) if (home / "profiles").is_dir()
@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", "write a commented starter config")
     init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
     predict = command("predict", "predict for new rows with a study's winner, as CSV")
-    refit = command("refit", "refit a study's saved models, as is needed after a library upgrade")
+    refit = command("refit", "refit a study's saved models, as is needed after an upgrade")
     for one in (predict, refit):
         one.add_argument("folder", metavar="RESULTS", type=Path, help="such as results/houses")
     predict.add_argument("file", metavar="FILE", type=Path, help="the new rows")
@@ -114,28 +114,31 @@ def _init(folder: Path) -> None:
 
 
 def _predict(folder: Path, file: Path) -> None:
-    from foldwise.data.export import write_csv
-    from foldwise.jobs.stored import StoredStudy
+    from foldwise.evaluation.predictions import Predictor
+    from foldwise.store.study import StoredStudy
+    from foldwise.store.tables import write_csv
 
     require_file(file)
-    predictions = StoredStudy(folder).predict(file, usable_cores())
+    predictions = Predictor(StoredStudy(folder), threads=usable_cores()).for_file(file)
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
         write_csv(predictions, output)
 
 
 def _refit(folder: Path) -> None:
-    from foldwise.jobs.stored import StoredStudy
+    from foldwise.fitting.refitting import refit
+    from foldwise.store.study import StoredStudy
 
-    StoredStudy(folder).refit(usable_cores())
+    refit(StoredStudy(folder), usable_cores())
     print(f"Refitted the models in {folder}.")
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # importing scikit-learn makes many objects and no garbage
     parser = _parser()
     arguments, flags = parser.parse_known_args()
     if flags and arguments.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(flags)}")
-    with exiting_on_faults(""):
+    with exiting_on_faults():
         try:
             match arguments.command:
                 case "run":

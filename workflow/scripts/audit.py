@@ -1,9 +1,14 @@
-from foldwise.jobs.context import job
-from foldwise.data.export import save_tables
-from foldwise.data.split import Split
-from foldwise.evaluation.overview import overview
-from foldwise.report.figures import draw_figures
+"""Say what was found in the data and done to it, and draw it."""
 
-with job(snakemake) as run:
-    save_tables(overview(run.study, Split.load(run.folder)), run.folder)
-    run.also_wrote.extend(draw_figures(run.folder, "audit"))
+from pathlib import Path
+
+from foldwise.evaluation.first_look import first_look
+from foldwise.report.figures import draw_figures
+from foldwise.splitting.split import Split
+from foldwise.steps.job import Job
+from foldwise.store.tables import save_tables
+
+
+def run(job: Job) -> list[Path]:
+    save_tables(first_look(job.study, Split.load(job.folder)), job.folder)
+    return draw_figures(job.folder, "audit")

@@ -1,5 +1,60 @@
-from foldwise.jobs.context import job
-from foldwise.jobs.conclude import conclude
+"""Rank the models on their shared folds, and give the verdict."""
 
-with job(snakemake) as run:
-    conclude(run.places)
+import shutil
+from importlib.metadata import PackageNotFoundError
+from typing import Any
+
+from foldwise.evaluation.standings import Standings
+from foldwise.evaluation.summary import summarise
+from foldwise.fitting.record import Record
+from foldwise.splitting.split import Split
+from foldwise.steps.job import Job
+from foldwise.store.files import write_json
+from foldwise.store.receipts import jobs_begun, receipt_path
+from foldwise.store.tables import save_tables
+from foldwise.store.versions import library_versions, version_of
+
+
+def run(job: Job) -> None:
+    study, folder = job.study, job.folder
+    split = Split.load(folder)
+    standings = Standings([Record.load(folder, name) for name in study.models], split)
+    save_tables(standings.tables(), folder)
+    summary = {"study": job.workspace.name} | summarise(standings, study)
+    write_json(folder / "summary.json", summary | {"provenance": _provenance(job, split)})
+    _remove_leftovers(job)
+
+
+def _provenance(job: Job, split: Split) -> dict[str, Any]:
+    try:
+        release = version_of("foldwise")
+    except PackageNotFoundError:  # run from a checkout that was never installed
+        release = "unreleased"
+    settings = job.study.model_dump(mode="json", exclude={"predict"})
+    settings["models"] = {
+        name: dict(sorted(one.items())) for name, one in settings["models"].items()
+    }
+    return {
+        "data_sha256": split.sha256,
+        "foldwise": release,
+        "code_sha256": job.code,
+        "versions": library_versions(),
+        "settings": settings,
+    }
+
+
+def _remove_leftovers(job: Job) -> None:
+    """Models and predictions that the config no longer has. Only what a job wrote is removed."""
+    folder = job.folder
+    for begun in jobs_begun(folder):
+        kind, _, name = begun.partition("-")
+        wanted = job.study.models if kind == "fit" else job.study.files_to_predict
+        if name in wanted or not name.strip("."):
+            continue
+        if kind == "fit":
+            shutil.rmtree(folder / "models" / name, ignore_errors=True)
+            shutil.rmtree(folder / "shards" / name, ignore_errors=True)
+        else:
+            (folder / "predictions" / f"{name}.csv").unlink(missing_ok=True)
+        (folder / "logs" / f"{begun}.log").unlink(missing_ok=True)
+        receipt_path(folder, begun).unlink()

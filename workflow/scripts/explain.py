@@ -1,17 +1,22 @@
-from functools import partial
+"""Find what the winner relies on, and where it is most wrong."""
 
-from foldwise.jobs.context import job
-from foldwise.data.export import save_tables
-from foldwise.data.split import Split
+from functools import partial
+from pathlib import Path
+
 from foldwise.evaluation.explanations import explain, points
 from foldwise.fitting.record import Record
-from foldwise.fitting.saved import load_pipeline, predict_in_chunks
 from foldwise.report.figures import draw_figures
-from foldwise.study.files import read_json
+from foldwise.search.threads import predict_in_chunks
+from foldwise.splitting.split import Split
+from foldwise.steps.job import Job
+from foldwise.store.files import read_json
+from foldwise.store.pipelines import load_pipeline
+from foldwise.store.tables import save_tables
 
-with job(snakemake) as run:
-    split, winner = Split.load(run.folder), read_json(run.folder / "summary.json")["winner"]
-    predict = partial(predict_in_chunks, load_pipeline(run.folder, winner), threads=run.threads)
-    tables = explain(Record.load(run.folder, winner), split, predict)
-    save_tables(tables | {"points": points(run.study, split)}, run.folder)
-    run.also_wrote.extend(draw_figures(run.folder, "explain"))
+
+def run(job: Job) -> list[Path]:
+    split, winner = Split.load(job.folder), read_json(job.folder / "summary.json")["winner"]
+    predict = partial(predict_in_chunks, load_pipeline(job.folder, winner), threads=job.threads)
+    tables = explain(Record.load(job.folder, winner), split, predict)
+    save_tables(tables | {"points": points(job.study, split)}, job.folder)
+    return draw_figures(job.folder, "explain")

@@ -1,7 +1,10 @@
-from pathlib import Path
+"""Download, copy from the mirror or generate a source."""
 
-from foldwise.jobs.context import logged
-from foldwise.jobs.fetching import fetch_and_check
+from foldwise.errors import under_key
+from foldwise.sources.fetching import fetch
+from foldwise.steps.job import Job
 
-with logged(snakemake) as plan:
-    fetch_and_check(plan, Path(snakemake.output[0]))
+
+def run(job: Job) -> None:
+    with under_key("data"):
+        fetch(job.study.data, job.workspace.mirror, job.workspace.data_file)

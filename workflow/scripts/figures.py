@@ -1,5 +1,10 @@
-from foldwise.jobs.context import job
-from foldwise.report.figures import draw_figures
+"""Draw the comparison of the models."""
 
-with job(snakemake) as run:
-    run.also_wrote.extend(draw_figures(run.folder, "figures"))
+from pathlib import Path
+
+from foldwise.report.figures import draw_figures
+from foldwise.steps.job import Job
+
+
+def run(job: Job) -> list[Path]:
+    return draw_figures(job.folder, "figures")

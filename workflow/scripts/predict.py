@@ -1,10 +1,14 @@
-from pathlib import Path
+"""Write the winner's predictions for one of the config's files."""
 
-from foldwise.jobs.context import job
-from foldwise.data.export import save_table
-from foldwise.jobs.stored import StoredStudy
-from foldwise.study.errors import concerning
+from foldwise.errors import under_key
+from foldwise.evaluation.predictions import Predictor
+from foldwise.steps.job import Job
+from foldwise.store.study import StoredStudy
+from foldwise.store.tables import save_table
 
-with job(snakemake) as run, concerning("predict"):
-    new_rows = run.places.files_to_predict[snakemake.wildcards.stem]
-    save_table(StoredStudy(run.folder).predict(new_rows, run.threads), Path(snakemake.output[0]))
+
+def run(job: Job) -> None:
+    with under_key("predict"):
+        predictor = Predictor(StoredStudy(job.folder), threads=job.threads)
+        predictions = predictor.for_file(job.study.files_to_predict[job.item])
+    save_table(predictions, job.folder / job.outputs[0])

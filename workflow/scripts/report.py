@@ -1,6 +1,9 @@
-from foldwise.jobs.context import job
-from foldwise.report.page import render_page
-from foldwise.study.files import write_text
+"""Gather the verdict, tables and figures in one page."""
 
-with job(snakemake) as run:
-    write_text(run.folder / "report.html", render_page(run.folder))
+from foldwise.report.page import render_page
+from foldwise.steps.job import Job
+from foldwise.store.files import write_text
+
+
+def run(job: Job) -> None:
+    write_text(job.folder / "report.html", render_page(job.folder))

@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.data.split import Split
-from foldwise.evaluation.overview import (
+from foldwise.config.settings import Study
+from foldwise.evaluation.first_look import (
     PLOTTED_ROWS,
-    distinct_features,
     shown_rows,
     strongest,
     value_and_label,
 )
-from foldwise.evaluation.standings import as_table
 from foldwise.features.definitions import as_labels
-from foldwise.features.layout import GAP_LABEL
-from foldwise.features.recipe import plan_recipe
+from foldwise.features.planning import plan_recipe
+from foldwise.features.slots import GAP_LABEL
 from foldwise.fitting.record import Record
-from foldwise.study.settings import Study
+from foldwise.splitting.split import Split
+from foldwise.store.tables import as_table
 
 Predict = Callable[[pd.DataFrame], np.ndarray]
 RESIDUAL_ROWS = 5000
@@ -139,7 +138,7 @@ def _typical_values(values: pd.Series) -> pd.Series:
 def points(study: Study, split: Split) -> pd.DataFrame:
     """The rows of each model that has one numeric feature, to draw its curves over."""
     parts = []
-    for settings in distinct_features(study):
+    for settings in study.features_in_use:
         recipe = plan_recipe(settings, split)
         if [feature.kind for feature in recipe.features] != ["number"]:
             continue

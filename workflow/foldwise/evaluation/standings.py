@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.data.split import Split
 from foldwise.evaluation.verdict import ROUNDING, Comparison, compare
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import rmse
-from foldwise.study.outputs import TABLES, columns_of
-
-
-def as_table(name: str, rows: Any) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=columns_of(name))
+from foldwise.splitting.split import Split
+from foldwise.store.outputs import TABLES
+from foldwise.store.tables import as_table
 
 
 def score_of(record: Record) -> float:

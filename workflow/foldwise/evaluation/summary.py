@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise.data.copies import copy_sets
-from foldwise.data.partition import MAX_BLOCKS_IN_TIME
-from foldwise.data.split import Split
+from foldwise.config.catalog import FAMILIES
+from foldwise.config.settings import Study
 from foldwise.evaluation.bootstrap import corrected_for_selection, with_interval
 from foldwise.evaluation.conformal import LEVEL, Band
 from foldwise.evaluation.explanations import rows_explained
 from foldwise.evaluation.standings import Standings, score_of, simplest_within
 from foldwise.fitting.record import Record
-from foldwise.study.catalog import FAMILIES
-from foldwise.study.settings import Study
+from foldwise.splitting.copies import copy_sets
+from foldwise.splitting.dealing import MAX_BLOCKS_IN_TIME
+from foldwise.splitting.split import Split
 
 
 def summarise(standings: Standings, study: Study) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from foldwise.data.folds import Folds
+from foldwise.splitting.folds import Folds
 
 CONFIDENCE = 0.95
 TIE_MARGIN = 0.1  # of the winner's RMSE

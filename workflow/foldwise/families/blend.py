@@ -8,7 +8,7 @@ from sklearn.ensemble import VotingRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 
-from foldwise.data.folds import Folds
+from foldwise.splitting.folds import Folds
 
 SMALLEST_WEIGHT = 0.01  # a member below it would cost a full prediction and change nothing
 

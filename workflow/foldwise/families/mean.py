@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from sklearn.dummy import DummyRegressor
 
-from foldwise.data.folds import Folds
 from foldwise.features.preparation import Preparation, Steps
 from foldwise.features.target import TargetScale
 from foldwise.search.family import Family, FoldSolver
 from foldwise.search.problem import Params, Problem
+from foldwise.splitting.folds import Folds
 
 
 class _Nothing(Preparation):

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeRegressor
 
-from foldwise.families.bases.trees import SweptTrees
+from foldwise.families.forest.swept import SweptTrees
 from foldwise.search.family import Tables, own_params
 from foldwise.search.problem import Params, Problem
 

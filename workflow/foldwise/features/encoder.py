@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
-from foldwise.features.layout import GAP_LABEL, UNSEEN, Slot
+from foldwise.features.slots import GAP_LABEL, UNSEEN, Slot
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from foldwise.features.encoder import Encoder, Encoding
-from foldwise.features.layout import Slot
 from foldwise.features.scaling import Components, TermScaler, TreeScaler
+from foldwise.features.slots import Slot
 
 Steps = list[tuple[str, Any]]
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.config.expression import Expression
+from foldwise.config.source import Generate
 from foldwise.fitting.curves import evenly
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
-from foldwise.study.expression import Expression
-from foldwise.study.source import Generate
 
 QUERY_ROWS = 1000
 Parts = dict[str, np.ndarray]

@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from foldwise.data.folds import Folds
-from foldwise.data.split import Split
 from foldwise.families import blend
 from foldwise.fitting.curves import Curve
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import FoldErrors, summarise
 from foldwise.search.search import params_text
+from foldwise.splitting.folds import Folds
+from foldwise.splitting.split import Split
 
 
 def fit_blend(

@@ -11,7 +11,7 @@ from foldwise.fitting.task import Task
 from foldwise.search.family import Tables
 from foldwise.search.problem import Params
 
-MAX_RUNGS = 30
+MAX_VARIANTS = 30
 CURVE_POINTS = 200
 MARGIN = 0.1  # of the feature's range, drawn beyond each end to show extrapolation
 LOWEST = {"min_samples_split": 2, "num_leaves": 2, "max_leaf_nodes": 2}
@@ -56,68 +56,70 @@ def edges(task: Task, best: Params) -> list[str]:
     return found
 
 
-def ladders(task: Task, record: Record) -> dict[str, list[int]]:
+def variations(task: Task, record: Record) -> dict[str, list[int]]:
     """For each parameter, the candidates that differ from the best one in it alone."""
     best = task.candidates[record.best]
     found = {}
     for name in directions(task):
-        rungs = [
+        variants = [
             position
             for position, params in enumerate(task.candidates)
             if _is_number(params.get(name))
             and params | {name: 0} == best | {name: 0}
             and np.isfinite(record.cv_rmse[position])
         ]
-        if len(rungs) > 1:
-            rungs.sort(key=lambda position: task.candidates[position][name])
-            shown = {*evenly(np.array(rungs), MAX_RUNGS).tolist(), record.best}
-            found[name] = [position for position in rungs if position in shown]
+        if len(variants) > 1:
+            variants.sort(key=lambda position: task.candidates[position][name])
+            shown = {*evenly(np.array(variants), MAX_VARIANTS).tolist(), record.best}
+            found[name] = [position for position in variants if position in shown]
     return found
 
 
-def rungs_of(found: dict[str, list[int]], best: int) -> list[int]:
-    return list(dict.fromkeys([*(rung for ladder in found.values() for rung in ladder), best]))
+def variants_in(found: dict[str, list[int]], best: int) -> list[int]:
+    return list(
+        dict.fromkeys([*(variant for variation in found.values() for variant in variation), best])
+    )
 
 
-def climb(task: Task, record: Record, found: dict[str, list[int]]) -> Tables:
-    """Fit each rung on all searched rows, for its training error and, if it can be drawn, curve."""
-    problem, rungs = task.search.problem, rungs_of(found, record.best)
+def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) -> Tables:
+    """Fit each variant on all searched rows, for its training error and any curve to draw."""
+    problem, variants = task.search.problem, variants_in(found, record.best)
     grid = _grid(task)
     if not found and not len(grid):
         return {}
     scored = evenly(np.arange(problem.rows), PROBE_ROWS if task.slow else 50 * PROBE_ROWS)
     query = np.concatenate([problem.take(scored), grid])
-    candidates = [task.candidates[rung] for rung in rungs]
+    candidates = [task.candidates[variant] for variant in variants]
     predictions = task.search.predict_each(
         candidates, problem.matrix, [problem.learned_target], query
     )[0]
     on_train, on_grid = np.split(predictions, [len(scored)], axis=1)
-    train_rmse = dict(zip(rungs, rmse(on_train - problem.target[scored]).tolist(), strict=True))
+    train_rmse = dict(zip(variants, rmse(on_train - problem.target[scored]).tolist(), strict=True))
     signs = directions(task)
     complexity = [
         {
-            "params": record.params[rung],
+            "params": record.params[variant],
             "parameter": name,
-            "value": task.candidates[rung][name],
+            "value": task.candidates[variant][name],
             "direction": signs[name],
-            "train_rmse": train_rmse[rung],
-            "cv_rmse": float(record.cv_rmse[rung]),
-            "cv_se": float(record.cv_se[rung]),
-            "best": rung == record.best,
+            "train_rmse": train_rmse[variant],
+            "cv_rmse": float(record.cv_rmse[variant]),
+            "cv_se": float(record.cv_se[variant]),
+            "best": variant == record.best,
         }
-        for name, ladder in found.items()
-        for rung in ladder
+        for name, variation in found.items()
+        for variant in variation
     ]
     curves = [
         {
-            "params": record.params[rung],
-            "degree": task.candidates[rung].get("degree", 1),
-            "best": rung == record.best,
+            "params": record.params[variant],
+            "degree": task.candidates[variant].get("degree", 1),
+            "best": variant == record.best,
             "x": float(x),
             "prediction": float(prediction),
         }
-        for rung in found.get("degree", [record.best])
-        for x, prediction in zip(grid[:, :1].flat, on_grid[rungs.index(rung)], strict=True)
+        for variant in found.get("degree", [record.best])
+        for x, prediction in zip(grid[:, :1].flat, on_grid[variants.index(variant)], strict=True)
     ]
     return {"complexity": complexity, "fitted_curves": curves}
 

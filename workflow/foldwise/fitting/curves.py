@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.data.folds import Folds
 from foldwise.fitting.progress import tracked
 from foldwise.fitting.record import PROBE_ROWS
 from foldwise.fitting.scores import rmse
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
+from foldwise.splitting.folds import Folds
 
 SHARES = np.linspace(0.1, 1, 5)
 WORTHWHILE_GAIN = 0.02
@@ -101,7 +101,13 @@ def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any
     return {"outlook": "flat" if flat else "unclear", "gain": gain}
 
 
-def trace(task: Task, best: Params) -> Curve:
+def query_of(task: Task, train: np.ndarray, validation: np.ndarray) -> np.ndarray:
+    """Predicting every training row would cost a slow model as much again as fitting it."""
+    return np.concatenate([evenly(train, PROBE_ROWS) if task.slow else train, validation])
+
+
+def trace(task: Task, best: Params, kept: dict[int, np.ndarray]) -> Curve:
+    """`kept` has what the search predicted for a fold's query, with all of its training rows."""
     folds, target = task.folds.coarse(), task.search.problem.target
     # On every fold, the smaller sizes would cost a slow default search twice what it did itself.
     frugal = task.slow and not task.settings.params
@@ -113,16 +119,16 @@ def trace(task: Task, best: Params) -> Curve:
         train, validation = folds.share_of(folds.train(fold), share), folds.validation(fold)
         if share < 1 and fold not in traced:
             return np.zeros(0), [len(train), 0, 0], np.zeros(())
-        # Predicting every training row would cost a slow model as much again as fitting it.
-        scored = evenly(train, PROBE_ROWS) if task.slow else train
-        query = np.concatenate([scored, validation])
-        errors = task.search.predict([best], train, query)[0] - target[query]
-        probe = evenly(errors[: len(scored)], PROBE_ROWS)
-        kept = np.concatenate([probe, errors[len(scored) :]])
-        return kept, [len(train), len(probe), len(validation)], rmse(errors[: len(scored)])
+        query = query_of(task, train, validation)
+        known = kept.get(fold) if share == 1 else None
+        predicted = task.search.predict([best], train, query)[0] if known is None else known
+        on_train, on_validation = np.split(predicted - target[query], [-len(validation)])
+        probe = evenly(on_train, PROBE_ROWS)
+        sizes = [len(train), len(probe), len(validation)]
+        return np.concatenate([probe, on_validation]), sizes, rmse(on_train)
 
     cases = list(product(SHARES, range(len(folds))))[::-1]  # the longest fits first
-    points = tracked(in_parallel(point, cases, task.threads), len(cases), f"{task.label} curve")
+    points = tracked(in_parallel(point, cases, task.threads), len(cases), "curve", task.say)
     errors, sizes, train_rmse = zip(*reversed(list(points)), strict=True)
     shape = len(SHARES), len(folds)
     return Curve(

@@ -7,47 +7,76 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from foldwise.config.catalog import FAMILIES
 from foldwise.fitting import complexity
 from foldwise.fitting.bias_variance import decompose
-from foldwise.fitting.curves import trace
+from foldwise.fitting.curves import query_of, trace
+from foldwise.fitting.failed import failed_pipeline
 from foldwise.fitting.progress import tracked
-from foldwise.fitting.record import Record
-from foldwise.fitting.saved import failed_pipeline, predict_in_chunks
+from foldwise.fitting.record import PROBE_ROWS, Record
 from foldwise.fitting.scores import FoldErrors, summarise
 from foldwise.fitting.task import Task
 from foldwise.search.family import Tables
 from foldwise.search.search import params_text, reason_for
-from foldwise.search.threads import keep_libraries_serial
+from foldwise.search.threads import in_parallel, keep_libraries_serial, predict_in_chunks
+
+MAX_KEPT_PREDICTIONS = 25_000_000
 
 
 @dataclass(frozen=True)
 class Shard:
-    """The search on some of the folds."""
+    """The search on some of the folds. `kept` has a fold's predictions for its curve's query."""
 
     errors: dict[int, FoldErrors]
     failures: dict[str, set[str]]
+    kept: dict[int, np.ndarray]
 
 
 def search_folds(task: Task, part: int = 0, parts: int = 1) -> Shard:
     search, folds = task.search, task.folds
     keep_libraries_serial()
-    chosen = range(part, len(folds), parts)
-    predictions = search.out_of_fold(task.candidates, folds, chosen)
-    label = f"{task.label} search of {len(task.candidates)} candidates, folds"
-    errors = {}
-    for fold, predicted in zip(chosen, tracked(predictions, len(chosen), label), strict=True):
+    chosen, keep = range(part, len(folds), parts), _serves_the_curve(task)
+
+    def with_probe(fold: int) -> np.ndarray:
+        train = folds.train(fold)
+        return search.predict(task.candidates, train, query_of(task, train, folds.validation(fold)))
+
+    if keep:
+        predictions = in_parallel(with_probe, chosen, task.threads)
+    else:
+        predictions = search.out_of_fold(task.candidates, folds, chosen)
+    errors, kept = {}, {}
+    for fold, predicted in tracked(
+        zip(chosen, predictions, strict=True), len(chosen), "fold", task.say
+    ):
         rows = folds.validation(fold)
-        errors[fold] = FoldErrors.of(predicted - search.problem.target[rows], folds.blocks[rows])
-    return Shard(errors, dict(search.failures))
+        missed = predicted[:, -len(rows) :] - search.problem.target[rows]
+        errors[fold] = FoldErrors.of(missed, folds.blocks[rows])
+        kept |= {fold: predicted} if keep else {}
+    return Shard(errors, dict(search.failures), kept)
+
+
+def _serves_the_curve(task: Task) -> bool:
+    """Whether the search should also answer for the curve's last point, to spare it those fits.
+
+    Candidates that share their work answer for a few more rows at almost no cost.
+    """
+    candidates, folds = task.candidates, task.folds
+    asked = len(candidates) * (folds.labels.size + len(folds) * PROBE_ROWS)
+    cheap = len(candidates) == 1 or all(map(task.search.is_fast, candidates))
+    slow = FAMILIES[task.settings.family].slow
+    return slow and cheap and not folds.leave_one_out and asked <= MAX_KEPT_PREDICTIONS
 
 
 def fit_model(task: Task, shards: Sequence[Shard] = ()) -> tuple[Record, Pipeline]:
     """A model that cannot be fitted gives a record that says why, so that the study goes on."""
     record = Record(task.name, task.settings.family)
     try:
-        record = _scored(task, record, shards or [search_folds(task)])
+        shards = shards or [search_folds(task)]
+        record = _scored(task, record, shards)
         if np.isfinite(record.cv_rmse).any():
-            return record, _complete(task, record)
+            kept = {fold: one[record.best] for shard in shards for fold, one in shard.kept.items()}
+            return record, _complete(task, record, kept)
         failure = record.notes[0]
     except OSError:
         raise  # a full disk is no property of the model
@@ -83,7 +112,7 @@ def _scored(task: Task, record: Record, shards: Sequence[Shard]) -> Record:
     )
 
 
-def _complete(task: Task, record: Record) -> Pipeline:
+def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeline:
     """Fill in the record from the best candidate's fits."""
     split, folds, problem = task.split, task.folds, task.search.problem
     keep_libraries_serial()
@@ -94,7 +123,7 @@ def _complete(task: Task, record: Record) -> Pipeline:
     record.on_train[task.rows] = predict_in_chunks(pipeline[1:], problem.matrix, task.threads)
     record.on_test = predict_in_chunks(pipeline[1:], task.recipe.matrix(split.test), task.threads)
 
-    curve = trace(task, best)
+    curve = trace(task, best, kept)
     record.curve_errors, record.curve_sizes = curve.errors, curve.sizes
     record.out_of_fold = np.full(split.folds.labels.shape, np.nan)
     if folds.leave_one_out:  # the curve has other folds
@@ -115,11 +144,13 @@ def _complete(task: Task, record: Record) -> Pipeline:
 
 
 def _along_complexity(task: Task, record: Record) -> Tables:
-    ladders = complexity.ladders(task, record)
-    rungs = complexity.rungs_of(ladders, record.best)
-    parts, record.bias_variance = decompose(task, [task.candidates[rung] for rung in rungs])
+    variations = complexity.variations(task, record)
+    variants = complexity.variants_in(variations, record.best)
+    parts, record.bias_variance = decompose(
+        task, [task.candidates[variant] for variant in variants]
+    )
     rows = [
-        {"params": record.params[rung]} | {name: float(part[at]) for name, part in parts.items()}
-        for at, rung in enumerate(rungs)
+        {"params": record.params[variant]} | {name: float(part[at]) for name, part in parts.items()}
+        for at, variant in enumerate(variants)
     ]
-    return complexity.climb(task, record, ladders) | {"bias_variance": rows}
+    return complexity.trace_variations(task, record, variations) | {"bias_variance": rows}

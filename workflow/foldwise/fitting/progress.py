@@ -1,19 +1,19 @@
-"""A line now and then while a long search runs. Jobs share the terminal, so no bar is drawn."""
+"""Say how far a long loop has come."""
 
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import monotonic
 from typing import TypeVar
 
 Item = TypeVar("Item")
-FIRST_AFTER_SECONDS = 2.0
+PAUSE_SECONDS = 0.5
 
 
-def tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
-    start, due = monotonic(), FIRST_AFTER_SECONDS
+def tracked(
+    items: Iterable[Item], total: int, label: str, say: Callable[[str], None]
+) -> Iterator[Item]:
+    said = monotonic()
     for done, item in enumerate(items, start=1):
-        if (elapsed := monotonic() - start) >= due and done < total:
-            left = elapsed * (total - done) / done
-            print(f"{label}: {done} of {total} done, about {left:.0f} s left", file=sys.stderr)
-            due = elapsed + min(max(FIRST_AFTER_SECONDS, elapsed / 2), 30)
+        if monotonic() - said >= PAUSE_SECONDS:
+            say(f"{label} {done}/{total}")
+            said = monotonic()
         yield item

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.study.files import read_json, replacing, write_json
-from foldwise.study.versions import library_versions
+from foldwise.store.files import read_json, replacing, write_json
+from foldwise.store.versions import library_versions
 
 PROBE_ROWS = 2000  # a slow model's training error is measured on at most so many
 _empty = partial(np.zeros, 0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.data.folds import Folds
+from foldwise.splitting.folds import Folds
 
 
 def rmse(errors: np.ndarray) -> np.ndarray:

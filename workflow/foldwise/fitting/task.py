@@ -1,23 +1,25 @@
 """One model of a study, ready to be searched."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 from joblib import parallel_config
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from foldwise.data.folds import Folds
-from foldwise.data.split import Split
-from foldwise.families import family_of
-from foldwise.features.recipe import Recipe, plan_recipe
+from foldwise.config.catalog import FAMILIES, module_of
+from foldwise.config.settings import Model, Study
+from foldwise.features.planning import plan_recipe
+from foldwise.features.recipe import Recipe
 from foldwise.features.target import TargetScale
 from foldwise.search.candidates import list_candidates
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import Search
-from foldwise.study.catalog import FAMILIES
-from foldwise.study.settings import Model, Study
+from foldwise.splitting.folds import Folds
+from foldwise.splitting.split import Split
 
 SLOW_WORK = 4e9  # rows x columns²
 
@@ -28,7 +30,7 @@ class Task:
     name: str
     split: Split
     threads: int = 1
-    label: str = ""
+    say: Callable[[str], None] = lambda progress: None
 
     @property
     def settings(self) -> Model:
@@ -73,7 +75,8 @@ class Task:
             seed=self.study.split.seed,
             threads=self.threads,
         )
-        return Search(family_of(self.settings), problem)
+        family = import_module(module_of(self.settings.family)).FAMILY
+        return Search(family(self.settings), problem)
 
     @cached_property
     def candidates(self) -> list[Params]:

@@ -84,7 +84,8 @@ def _models(results: Results) -> list[str]:
         if name == "mean":
             continue
         family = model["family"]
-        kind = FAMILY_NAMES.get(family) or results.settings["models"][name]["estimator"] or family
+        estimator = results.settings["models"][name]["estimator"] or family
+        kind = FAMILY_NAMES.get(family) or estimator.partition("#")[0]
         details = [name] * (name != family or families[family] > 1)
         details += [counted(model["candidates"], "candidate")] * (model["candidates"] > 1)
         details += ["failed to fit"] * (name in results.summary["failed"])

@@ -12,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from foldwise.fitting.record import PROBE_ROWS
 from foldwise.report import methods, opening, wording
 from foldwise.report.explorer import explorer
-from foldwise.report.results import MOST_LADDERS, Results
+from foldwise.report.results import MOST_VARIATIONS, Results
+from foldwise.report.templates import TEMPLATES
 
-TEMPLATES = Path(__file__).with_name("templates")
 MOST_TERMS = 100
 
 
@@ -66,7 +66,7 @@ def _content(results: Results) -> dict[str, Any]:
         "probed": slow,
         "frugal": [name for name in results.fitted.index if _is_frugal(models[name])],
         "probe_rows": PROBE_ROWS,
-        "most_ladders": MOST_LADDERS,
+        "most_variations": MOST_VARIATIONS,
         "decompositions": _decompositions(results),
         "methods": methods.paragraph(results),
         "shareable_settings": methods.shareable_settings(results),
@@ -121,7 +121,9 @@ def _category_of(redundant: str) -> str:
 def _decompositions(results: Results) -> dict[tuple[str, int, int], list[str]]:
     """The drawn models by how their bias and variance were measured: method, samples and rows."""
     found: dict[tuple[str, int, int], list[str]] = {}
-    for model in list(dict.fromkeys(ladder.model for ladder in results.ladders))[:MOST_LADDERS]:
+    for model in list(dict.fromkeys(variation.model for variation in results.variations))[
+        :MOST_VARIATIONS
+    ]:
         how = results.summary["models"][model]["bias_variance"]
         found.setdefault((how["method"], how["samples"], how["rows"]), []).append(model)
     return found

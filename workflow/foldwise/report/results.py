@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from foldwise.data.export import load_table
 from foldwise.report.wording import Units
-from foldwise.study.files import read_json
+from foldwise.store.files import read_json
+from foldwise.store.tables import load_table
 
 # From Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
 FAMILY_COLOURS = {
@@ -28,16 +28,16 @@ FAMILY_COLOURS = {
 }
 MEAN_COLOUR = "#777777"
 ROUNDING = 1e-9
-MOST_LADDERS = 12
+MOST_VARIATIONS = 12
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Variation:
     """A model's candidates that differ from its best one in one parameter alone."""
 
     model: str
     parameter: str
-    rungs: pd.DataFrame
+    variants: pd.DataFrame
 
 
 @dataclass
@@ -122,9 +122,9 @@ class Results:
         return {name: colours.get(name) or next(spare) for name in models}
 
     @cached_property
-    def ladders(self) -> list[Ladder]:
+    def variations(self) -> list[Variation]:
         found = self.table("complexity").groupby(["model", "parameter"], sort=False)
-        return [Ladder(model, parameter, rungs) for (model, parameter), rungs in found]
+        return [Variation(model, parameter, variants) for (model, parameter), variants in found]
 
     @cached_property
     def curves(self) -> dict[str, pd.DataFrame]:

@@ -10,12 +10,12 @@ import numpy as np
 from scipy import stats
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
+from foldwise.config.values import MAX_CANDIDATES, Range
+from foldwise.errors import InputError, suggest, under_key
 from foldwise.features.preparation import count_terms
 from foldwise.search.family import PREPARATION_PARAMS, Family
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import params_text
-from foldwise.study.errors import InputError, concerning, suggest
-from foldwise.study.values import MAX_CANDIDATES, Range
 
 MAX_DEGREE = 50
 MAX_TERMS = 20_000
@@ -48,7 +48,7 @@ def _named_candidates(family: Family, seed: int) -> list[Params]:
         if name not in known:
             offer = suggest(name, [*known, *type(settings).model_fields])
             raise InputError(f"{settings.family} has no such parameter. {offer}", name)
-        with concerning(name):
+        with under_key(name):
             space[name] = _dimension(values, _counts(name, estimator), family)
     if all(isinstance(values, list) for values in space.values()):
         combinations = prod(map(len, space.values()))

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from foldwise.data.folds import Folds
+from foldwise.config.settings import Model
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.features.target import TargetScale
 from foldwise.search.problem import Params, Problem
-from foldwise.study.settings import Model
+from foldwise.splitting.folds import Folds
 
 PREPARATION_PARAMS = ("degree", "components")
 Tables = dict[str, list[dict[str, Any]]]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
-from foldwise.data.folds import Folds
 from foldwise.features.scaling import CONSTANT_TERM
 from foldwise.search.family import FoldSolver
 from foldwise.search.shared_design import FoldBlocks, SharedDesign
+from foldwise.splitting.folds import Folds
 
 CUTOFF = 1e-12
 """Directions this much weaker than the strongest are rounding error in a redundant column."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.features.encoder import Encoder, Encoding
-from foldwise.features.layout import Slot
+from foldwise.features.slots import Slot
 from foldwise.features.target import TargetScale
 
 Params = dict[str, Any]

@@ -10,12 +10,12 @@ import sklearn
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
-from foldwise.data.folds import Folds
 from foldwise.features.preparation import Preparation, Steps
 from foldwise.features.target import TargetScale
 from foldwise.search.family import Family
 from foldwise.search.problem import Params, Problem
 from foldwise.search.threads import in_parallel
+from foldwise.splitting.folds import Folds
 
 
 def params_text(params: Params) -> str:
@@ -81,7 +81,7 @@ class Search:
         groups = []
         for members in self._by_preparation(candidates).values():
             group = [candidates[member] for member in members]
-            shared = all(map(self._is_fast, group))
+            shared = all(map(self.is_fast, group))
             solver = self.family.across_folds(group, self.problem, folds) if shared else None
             groups.append((members, group, solver))
 
@@ -112,7 +112,7 @@ class Search:
                 x, query = step.fit_transform(x, y), step.transform(query)
         return x, query
 
-    def _is_fast(self, params: Params) -> bool:
+    def is_fast(self, params: Params) -> bool:
         return self.family.settings.engine == "fast" and self.family.is_fast(params)
 
     def _fit_and_predict(
@@ -120,7 +120,7 @@ class Search:
     ) -> np.ndarray:
         predictions = np.full((len(group), len(query)), np.nan)
         seed = self.problem.seed
-        plain = [position for position, params in enumerate(group) if not self._is_fast(params)]
+        plain = [position for position, params in enumerate(group) if not self.is_fast(params)]
         if fast := sorted(set(range(len(group))) - set(plain)):
             try:
                 predictions[fast] = self.family.sweep([group[at] for at in fast], x, y, query, seed)

@@ -8,11 +8,11 @@ from typing import Generic, TypeVar
 import numpy as np
 from sklearn.preprocessing import PolynomialFeatures
 
-from foldwise.data.folds import Folds
 from foldwise.features.encoder import Encoder
 from foldwise.features.preparation import Preparation, count_terms
 from foldwise.search.problem import Problem
 from foldwise.search.threads import in_parallel
+from foldwise.splitting.folds import Folds
 
 Summary = TypeVar("Summary")
 MAX_SUMMARY_CELLS = 3 * 10**7

@@ -4,12 +4,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+CHUNK_CELLS = 2_000_000
+CHUNK_ROWS = 4000
 
 _libraries = cache(ThreadpoolController)
 
@@ -35,3 +38,11 @@ def in_parallel(
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def predict_in_chunks(pipeline: Any, rows: Any, threads: int) -> np.ndarray:
+    """Chunks bound the memory of expanded terms. Their size does not depend on the threads."""
+    size = min(CHUNK_ROWS, CHUNK_CELLS // max(rows.shape[1], 1))
+    chunks = (rows[start : start + size] for start in range(0, len(rows), size))
+    predictions = map(np.ravel, in_parallel(pipeline.predict, chunks, threads))
+    return np.concatenate([np.zeros(0), *predictions])

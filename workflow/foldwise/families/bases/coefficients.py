@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.pipeline import Pipeline
 
+from foldwise.errors import listed
 from foldwise.search import least_squares
 from foldwise.search.family import Tables
 from foldwise.search.problem import Problem
-from foldwise.study.errors import listed
 
 Term = tuple[int, ...]
 """The columns that are multiplied, with repeats: (0, 0, 2) is the first squared times the third."""

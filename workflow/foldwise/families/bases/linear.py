@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import Pipeline
 
-from foldwise.data.folds import Folds
 from foldwise.families.bases.coefficients import describe_terms
 from foldwise.features.preparation import Preparation, count_terms
 from foldwise.search import least_squares
@@ -16,6 +15,7 @@ from foldwise.search.penalized import Penalty, solve_all
 from foldwise.search.problem import Params, Problem
 from foldwise.search.quadratic import Moments, loss_of
 from foldwise.search.shared_design import FoldBlocks, SharedDesign
+from foldwise.splitting.folds import Folds
 
 MAX_DEFAULT_TERMS = 300
 MAX_DEFAULT_WORK = 1e9  # rows x terms², which is what a fit costs

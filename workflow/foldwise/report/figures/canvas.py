@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from PIL import Image
 
 from foldwise.report.wording import number, shortened
-from foldwise.study.files import replacing
+from foldwise.store.files import replacing
 
 Look = dict[str, Any]
 """How a line or a marker is drawn."""

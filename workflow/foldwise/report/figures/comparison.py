@@ -125,7 +125,7 @@ def fold_scores(results: Results) -> Figure:
 
 def _shown_candidates(results: Results) -> pd.DataFrame:
     """Each model's best, and other degrees of it, since that is where folds run wild."""
-    degrees = {one.model: one.rungs for one in results.ladders if one.parameter == "degree"}
+    degrees = {one.model: one.variants for one in results.variations if one.parameter == "degree"}
     rows = []
     for best in results.fitted.itertuples():
         model = best.Index
@@ -134,12 +134,19 @@ def _shown_candidates(results: Results) -> pd.DataFrame:
             continue
         chosen, others = (degrees[model][degrees[model]["best"] == side] for side in (True, False))
         spread = np.unique(np.linspace(0, len(others) - 1, OTHER_DEGREES).round().astype(int))
-        for rung in chosen.itertuples():
+        for variant in chosen.itertuples():
             rows.append(
-                (model, rung.params, rung.cv_rmse, f"{model}, degree {setting(rung.value)}")
+                (
+                    model,
+                    variant.params,
+                    variant.cv_rmse,
+                    f"{model}, degree {setting(variant.value)}",
+                )
             )
-        for rung in others.iloc[spread].itertuples():
-            rows.append((model, rung.params, rung.cv_rmse, f"(degree {setting(rung.value)})"))
+        for variant in others.iloc[spread].itertuples():
+            rows.append(
+                (model, variant.params, variant.cv_rmse, f"(degree {setting(variant.value)})")
+            )
     return pd.DataFrame(rows, columns=["model", "params", "cv_rmse", "label"])
 
 

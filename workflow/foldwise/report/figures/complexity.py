@@ -19,7 +19,7 @@ from foldwise.report.figures.canvas import (
 )
 from foldwise.report.figures.comparison import ceiling_of
 from foldwise.report.limits import padded, up_to
-from foldwise.report.results import MOST_LADDERS, Ladder, Results
+from foldwise.report.results import MOST_VARIATIONS, Results, Variation
 
 VALIDATION: Look = {"marker": "o", "ms": 3}
 TRAINING: Look = {"ls": "--", "lw": 1.2}
@@ -67,30 +67,34 @@ def _within_reach(axes: Axes, values: Any) -> np.ndarray:
 
 
 def complexity(results: Results) -> Figure | None:
-    if not (ladders := results.ladders[:MOST_LADDERS]):
+    if not (variations := results.variations[:MOST_VARIATIONS]):
         return None
-    figure, panels = grid(len(ladders), legend=True)
-    for panel, ladder in zip(panels, ladders, strict=True):
-        rungs = ladder.rungs
-        _errors(panel.axes, rungs["value"], rungs, ladder.model, results)
-        _along(panel, ladder, rungs["cv_rmse"], "RMSE")
+    figure, panels = grid(len(variations), legend=True)
+    for panel, variation in zip(panels, variations, strict=True):
+        variants = variation.variants
+        _errors(panel.axes, variants["value"], variants, variation.model, results)
+        _along(panel, variation, variants["cv_rmse"], "RMSE")
     legend(figure, ERRORS | {"chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
     return figure
 
 
 def bias_variance(results: Results) -> Figure | None:
-    """Along each model's longest ladder."""
-    longest: dict[str, Ladder] = {}
-    for ladder in results.ladders:
-        if len(ladder.rungs) > len(longest.setdefault(ladder.model, ladder).rungs):
-            longest[ladder.model] = ladder
-    if not (ladders := list(longest.values())[:MOST_LADDERS]):
+    """Along each model's longest variation."""
+    longest: dict[str, Variation] = {}
+    for variation in results.variations:
+        if len(variation.variants) > len(longest.setdefault(variation.model, variation).variants):
+            longest[variation.model] = variation
+    if not (variations := list(longest.values())[:MOST_VARIATIONS]):
         return None
-    figure, panels = grid(len(ladders), legend=True)
-    for panel, ladder in zip(panels, ladders, strict=True):
-        parts = results.of_model("bias_variance", ladder.model).set_index("params")
-        parts = parts.reindex(ladder.rungs["params"])[list(PARTS)].astype(float)
-        total, x, colour = parts.sum(axis=1), ladder.rungs["value"], results.colours[ladder.model]
+    figure, panels = grid(len(variations), legend=True)
+    for panel, variation in zip(panels, variations, strict=True):
+        parts = results.of_model("bias_variance", variation.model).set_index("params")
+        parts = parts.reindex(variation.variants["params"])[list(PARTS)].astype(float)
+        total, x, colour = (
+            parts.sum(axis=1),
+            variation.variants["value"],
+            results.colours[variation.model],
+        )
         wild = total.max() > max(ceiling_of(results) ** 2, 4 * total.min()) and total.min() > 0
         floor = total.min() / 1000 if wild else 0
         panel.axes.plot(x, total, color=colour, **VALIDATION)
@@ -100,7 +104,7 @@ def bias_variance(results: Results) -> Figure | None:
             log_axis(panel.axes, np.array([floor, total.max()]), "y")
         else:
             panel.axes.set_ylim(padded([0, *total], 0.07))
-        _along(panel, ladder, total, "squared error, log scale" if wild else "squared error")
+        _along(panel, variation, total, "squared error, log scale" if wild else "squared error")
     known = results.table("bias_variance")["noise"].notna().any()
     names = ["bias²", "variance", "noise"] if known else ["bias² + noise", "variance"]
     entries = dict(zip(names, PARTS.values(), strict=False))
@@ -108,10 +112,13 @@ def bias_variance(results: Results) -> Figure | None:
     return figure
 
 
-def _along(panel: Panel, ladder: Ladder, heights: pd.Series, y_label: str) -> None:
+def _along(panel: Panel, variation: Variation, heights: pd.Series, y_label: str) -> None:
     """Set the x axis so that flexibility grows to the right, and ring the chosen candidate."""
-    axes, values = panel.axes, ladder.rungs["value"].to_numpy(float)
-    best, direction = ladder.rungs["best"].to_numpy(bool), ladder.rungs["direction"].iloc[0]
+    axes, values = panel.axes, variation.variants["value"].to_numpy(float)
+    best, direction = (
+        variation.variants["best"].to_numpy(bool),
+        variation.variants["direction"].iloc[0],
+    )
     axes.plot(values[best], _within_reach(axes, heights.to_numpy()[best]), **CHOSEN)
     positive = values[values > 0]
     if len(positive) > 2 and values.min() >= 0 and positive.mean() > 1.5 * np.median(positive):
@@ -124,7 +131,9 @@ def _along(panel: Panel, ladder: Ladder, heights: pd.Series, y_label: str) -> No
             axes.locator_params(axis="x", integer=True)
     if direction < 0:
         axes.invert_xaxis()
-    panel.label(f"{ladder.parameter} →" if direction else ladder.parameter, y_label, ladder.model)
+    panel.label(
+        f"{variation.parameter} →" if direction else variation.parameter, y_label, variation.model
+    )
 
 
 def log_axis(axes: Axes, values: np.ndarray, side: str = "x") -> None:

@@ -1,0 +1,75 @@
+"""This checkout beside an earlier one, in turns: `python -m benchmarks.earlier CHECKOUT [PART]`.
+
+CHECKOUT is another work tree in which `make setup` has run.
+"""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+
+from benchmarks.harness import BIN, ROOT, print_table, run, timed
+from benchmarks.tables import generated, saved
+
+TINY_MODELS = ["ols", "lasso", "tree", "forest"]
+COMPARE = "import sys, foldwise, pandas; foldwise.compare(pandas.read_csv(sys.argv[1]), target='y')"
+Work = Callable[[Path], Any]
+"""It is given a checkout."""
+
+
+def program(checkout: Path, name: str) -> Path:
+    return (BIN if checkout == ROOT else checkout / ".venv" / "bin") / name
+
+
+def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:
+    """Each with the number of turns that it gets."""
+    table = saved(generated(500, 10), scratch / "table.csv")
+    tiny = (saved(generated(50, 3, seed=seed), scratch / f"s{seed}.csv") for seed in range(20))
+    studies = {one.stem: {"data": str(one), "target": "y", "models": TINY_MODELS} for one in tiny}
+    (twenty := scratch / "twenty.json").write_text(json.dumps({"studies": studies}))
+    california = ROOT / "config" / "examples" / "california.yaml"
+    last: dict[Path, str] = {}
+
+    def snakemake(config: Path, checkout: Path, fresh: bool = True) -> None:
+        if fresh or checkout not in last:
+            last[checkout] = mkdtemp(dir=scratch)
+        flags = "--cores", "8", "--directory", last[checkout], "--configfile", config
+        run(program(checkout, "snakemake"), *flags, cwd=checkout)
+
+    def by_command(checkout: Path) -> None:
+        command = program(checkout, "foldwise"), "run", table, "--target", "y"
+        run(*command, cwd=Path(mkdtemp(dir=scratch)))
+
+    def by_compare(checkout: Path) -> Any:
+        if not (checkout / "workflow" / "foldwise" / "api").exists():
+            return by_command(checkout)
+        return run(program(checkout, "python"), "-c", COMPARE, table, cwd=scratch)
+
+    def importing(checkout: Path) -> None:
+        run(program(checkout, "python"), "-c", "import foldwise", cwd=scratch)
+
+    yield "twenty studies of 50 rows, four families", partial(snakemake, twenty), 1
+    yield "every default on 500 rows, `foldwise run`", by_command, 3
+    yield "every default on 500 rows, `compare`", by_compare, 3
+    yield "California, to the report", partial(snakemake, california), 2
+    yield "California, nothing to do", partial(snakemake, california, fresh=False), 10
+    yield "`import foldwise`", importing, 30
+
+
+def measure(earlier: Path, part: str) -> Iterator[list[Any]]:
+    with TemporaryDirectory() as scratch:
+        for name, work, turns in cases(Path(scratch)):
+            if part in name:
+                pairs = [
+                    [timed(partial(work, one)) for one in (earlier, ROOT)] for _ in range(turns)
+                ]
+                before, now = map(min, zip(*pairs, strict=True))
+                yield [name, before, now, before / now]
+
+
+if __name__ == "__main__":
+    rows = measure(Path(sys.argv[1]).resolve(), "".join(sys.argv[2:3]))
+    print_table(["work", "earlier, s", "now, s", "x"], rows)

@@ -1,0 +1,1 @@
+"""What `import foldwise` offers."""

@@ -1,0 +1,205 @@
+"""A study's settings. config/README.md describes each key."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    PrivateAttr,
+    field_validator,
+    model_validator,
+)
+
+from foldwise.config.catalog import FAMILIES
+from foldwise.config.expression import Expression
+from foldwise.config.section import Column, OneOrMore, Section
+from foldwise.config.source import Source, file_stem
+from foldwise.config.values import MAX_CANDIDATES, Range, as_values
+from foldwise.errors import InputError, suggest
+
+NAME = r"\w(?:[\w .,()+-]{0,98}[\w)])?"
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise InputError(
+            "this name becomes a folder, so use at most 100 letters, digits, spaces and "
+            "_ - + . , ( ), and start and end with a letter or digit."
+        )
+    return name
+
+
+def _label(given: Any) -> Any:
+    """YAML reads a bare Yes or No as a boolean, and 2020-01-31 as a date."""
+    return given if isinstance(given, list | dict) or given is None else str(given)
+
+
+def _plain(values: list[Any] | Range) -> Any:
+    return values.model_dump() if isinstance(values, Range) else values
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+Label = Annotated[str, BeforeValidator(_label)]
+Formula = Annotated[str, AfterValidator(lambda text: Expression(text).text)]
+Columns = Annotated[list[Column], OneOrMore, AfterValidator(lambda names: sorted(set(names)))]
+Values = Annotated[Any, PlainValidator(as_values), PlainSerializer(_plain)]
+
+
+class Features(Section):
+    use: Columns | None = None
+    drop: Columns = Field(default_factory=list)
+    derive: dict[Column, Formula] = Field(default_factory=dict)
+    recode: dict[Column, dict[Label, Label | None]] = Field(default_factory=dict)
+    categorical: Columns = Field(default_factory=list)
+
+    def refined_by(self, own: "Features") -> "Features":
+        """A model's own features add to the study's; its `use` replaces the study's choice."""
+        dropped = set(self.drop) - set(own.use or [])
+        return Features(
+            use=self.use if own.use is None else own.use,
+            drop=[*dropped, *own.drop],
+            derive=self.derive | own.derive,
+            recode={
+                name: self.recode.get(name, {}) | own.recode.get(name, {})
+                for name in self.recode | own.recode
+            },
+            categorical=self.categorical + own.categorical,
+        )
+
+
+class SplitSettings(Section):
+    test_size: float = Field(default=0.2, ge=0, lt=1)
+    seed: int = Field(default=1, ge=0, lt=2**31)
+    group: Column | None = None
+    time: Column | None = None
+    duplicates: Literal["auto", "together", "independent"] = "auto"
+
+
+class CrossValidation(Section):
+    folds: Annotated[int, Field(ge=2, le=1000)] | Literal["loo"] | None = None
+    repeats: int = Field(default=1, ge=1, le=100)
+
+    @field_validator("folds", mode="wrap")
+    @classmethod
+    def _one_message(cls, given: Any, validate: Any) -> Any:
+        try:
+            return validate(given.casefold() if isinstance(given, str) else given)
+        except ValueError:
+            raise InputError(f"give a whole number from 2 to 1000, or loo, not {given}.") from None
+
+
+class Model(Section):
+    """Every key that is not listed here is a parameter of the family."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Values] = Field(init=False)
+
+    family: str = ""
+    estimator: str | None = None
+    n_iter: int | None = Field(None, ge=1, le=MAX_CANDIDATES)
+    engine: Literal["fast", "sklearn"] = "fast"
+    features: Features = Field(default_factory=Features)
+    _pickled: bytes = PrivateAttr(b"")
+
+    @property
+    def is_object(self) -> bool:
+        """An estimator that was given as an object is named by its class, # and a digest."""
+        return "#" in (self.estimator or "")
+
+    @property
+    def pickled(self) -> bytes:
+        return self._pickled
+
+    def attach(self, pickled: bytes) -> None:
+        self._pickled = pickled
+
+    @property
+    def params(self) -> dict[str, list[Any] | Range]:
+        return dict(sorted(self.__pydantic_extra__.items()))
+
+    @model_validator(mode="after")
+    def _known_family(self) -> Self:
+        if self.family not in FAMILIES:
+            raise InputError(
+                f"no family '{self.family}'. {suggest(self.family, FAMILIES)} "
+                "A model with a name of its own needs `family`."
+            )
+        if (self.family == "custom") != (self.estimator is not None):
+            raise InputError("`family: custom` goes with `estimator`, such as sklearn.svm.SVR.")
+        if self.family in ("mean", "blend") and self.params:
+            raise InputError(f"{self.family} takes no parameters.", next(iter(self.params)))
+        if self.family == "blend" and self.features != Features():
+            raise InputError("a blend uses the features of the models in it.", "features")
+        return self
+
+
+class Study(Section):
+    data: Source
+    target: Column
+    where: Formula | None = None
+    target_transform: Literal["log", "log1p"] | None = None
+    features: Features = Field(default_factory=Features)
+    split: SplitSettings = Field(default_factory=SplitSettings)
+    cv: CrossValidation = Field(default_factory=CrossValidation)
+    models: dict[Name, Model] = Field(default_factory=dict, validate_default=True)
+    predict: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _name_families(cls, given: Any) -> Any:
+        names = given or [name for name, listing in FAMILIES.items() if listing.default]
+        if isinstance(names, str):
+            names = [name.strip() for name in names.split(",")]
+        if isinstance(names, list) and all(isinstance(name, str) for name in names):
+            given = dict.fromkeys(names)
+        if not isinstance(given, dict):
+            return given
+        models = {}
+        for name, settings in ({"mean": None} | given).items():
+            if isinstance(settings := settings or {}, dict):
+                implied = "custom" if "estimator" in settings and name not in FAMILIES else name
+                settings = {"family": implied} | settings
+            models[name] = settings
+        return models
+
+    @field_validator("models")
+    @classmethod
+    def _simplest_first(cls, models: dict[str, Model]) -> dict[str, Model]:
+        """One order, whatever the config's, so that ties break the same way."""
+        if models["mean"].family != "mean":
+            raise InputError("this name is kept for the model that predicts the mean.", "mean")
+        families = list(FAMILIES)
+        order = sorted(models, key=lambda name: (families.index(models[name].family), name))
+        return {name: models[name] for name in order}
+
+    @model_validator(mode="after")
+    def _compatible_folds(self) -> Self:
+        if self.split.time and self.cv.folds == "loo":
+            raise InputError("loo would train on the future. Give a number of folds.", "cv.folds")
+        if self.cv.repeats > 1 and (self.split.time or self.cv.folds == "loo"):
+            raise InputError("with split.time or loo, every repeat is the same.", "cv.repeats")
+        return self
+
+    def features_of(self, model: str) -> Features:
+        return self.features.refined_by(self.models[model].features)
+
+    @property
+    def blend_members(self) -> list[str]:
+        return [name for name, model in self.models.items() if model.family != "blend"]
+
+    @property
+    def features_in_use(self) -> list[Features]:
+        """The feature settings that some model really uses; the study's if none does."""
+        fitted = [name for name in self.blend_members if self.models[name].family != "mean"]
+        settings = map(self.features_of, fitted)
+        return list({one.model_dump_json(): one for one in settings}.values()) or [self.features]
+
+    @property
+    def files_to_predict(self) -> dict[str, Path]:
+        return {file_stem(path): Path(path).expanduser() for path in self.predict}

@@ -1,0 +1,156 @@
+"""The audit and a first look at the data, from the training rows."""
+
+import re
+from dataclasses import asdict, replace
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit.checks import audit
+from foldwise.config.settings import Study
+from foldwise.errors import listed
+from foldwise.features.definitions import as_labels
+from foldwise.features.planning import plan_recipe
+from foldwise.features.recipe import Recipe
+from foldwise.features.slots import GAP_LABEL, as_numbers
+from foldwise.reading.findings import Finding
+from foldwise.splitting.split import Split
+from foldwise.store.tables import as_table
+
+MAIN_FEATURES = 6
+PLOTTED_ROWS = 2000
+MAPPED_ROWS = 20_000
+MANY_LEVELS = 100
+COORDINATES = {"longitude": (r"lon|long|lng|longitude", 360), "latitude": (r"lat|latitude", 90)}
+
+
+def shown_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
+    return frame if len(frame) <= most else frame.sample(most, random_state=0).sort_index()
+
+
+def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
+    train = split.train.sort_index()
+    recipes = [plan_recipe(settings, split) for settings in study.features_in_use]
+    values = {name: one for recipe in recipes for name, one in _as_seen(recipe, train).items()}
+    features, target = pd.DataFrame(values, copy=False), train[split.roles.target]
+    unused = train.columns.difference([*features.columns, split.roles.target], sort=False)
+    roles = split.roles
+    findings = [
+        *audit(
+            features,
+            target,
+            others=train[unused],
+            grouped=bool(roles.group),
+            timed=bool(roles.time),
+        ),
+        *(_as_handled(finding, features) for finding in split.findings),
+        *_encodings(recipes),
+        *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
+    ]
+    lowest = target.min()  # bins far from zero could be narrower than a float's steps
+    counts, limits = np.histogram(target - lowest, bins=_bins(target - lowest))
+    limits = limits + lowest
+    distribution = {"low": limits[:-1], "high": limits[1:], "rows": counts}
+    return {
+        "audit": as_table("audit", [asdict(finding) for finding in findings if finding.message]),
+        "target_distribution": as_table("target_distribution", distribution),
+        "relations": as_table("relations", _relations(shown_rows(features, PLOTTED_ROWS), target)),
+        "map": as_table("map", _map(shown_rows(train, MAPPED_ROWS), roles.target)),
+    }
+
+
+def _as_seen(recipe: Recipe, train: pd.DataFrame) -> dict[str, pd.Series]:
+    values = recipe.values(train)
+    categories = [feature.name for feature in recipe.features if feature.kind == "category"]
+    return values | {name: as_labels(values[name]) for name in categories}
+
+
+def _as_handled(finding: Finding, features: pd.DataFrame) -> Finding:
+    """A column that the user made a feature is not an identifier after all."""
+    overruled = finding.kind == "identifier" and finding.column in features
+    return replace(finding, message="") if overruled else finding
+
+
+def _encodings(recipes: list[Recipe]) -> list[Finding]:
+    findings = []
+    for feature in {one.name: one for recipe in recipes for one in recipe.features}.values():
+        if feature.kind == "date":
+            how = "is a date. Models see its trend, month, weekday and hour."
+        elif (levels := len(feature.labels) - 1) > MANY_LEVELS:
+            how = (
+                f"has {levels:,} different values, too many for a column each. Models see the "
+                "target's mean for each value, cross-fitted inside each fold."
+            )
+        else:
+            continue
+        findings.append(Finding("encoding", feature.name, 0, f"'{feature.name}' {how}"))
+    return findings
+
+
+def _left_out(unused: list[str], recipes: list[Recipe], split: Split) -> list[Finding]:
+    sources = {name for recipe in recipes for name in recipe.sources}
+    if not (names := [name for name in unused if name not in (*sources, split.roles.group)]):
+        return []
+    return [Finding("unused", "", 0, f"As the config asks, no model uses {listed(names, 12)}.")]
+
+
+def _bins(target: pd.Series) -> int | np.ndarray:
+    low, high = target.min(), target.max()
+    if high - low <= 40 and (target % 1 == 0).all():
+        return np.arange(low - 0.5, high + 1)
+    return int(np.clip(np.sqrt(len(target)), 8, 50))
+
+
+def strength(values: pd.Series, target: np.ndarray) -> float:
+    """The share of the target's variance between ten bins, or the labels, of a feature."""
+    if values.dtype.kind == "O":
+        bins = pd.factorize(values, use_na_sentinel=False)[0]
+    else:
+        numbers = values.to_numpy()
+        bins = np.searchsorted(np.sort(numbers)[:: -(-len(numbers) // 10)], numbers, side="right")
+    rows, centred = np.bincount(bins), target - target.mean()
+    between = (np.bincount(bins, centred) ** 2 / rows.clip(1)).sum()
+    spare = len(target) - np.count_nonzero(rows)
+    if not spare or not centred.any():
+        return 0.0
+    return float(1 - (1 - between / (centred @ centred)) * (len(target) - 1) / spare)
+
+
+def strongest(features: pd.DataFrame, target: pd.Series, most: int) -> dict[str, float]:
+    goal = target.loc[features.index].to_numpy(float)
+    strengths = {str(name): strength(values, goal) for name, values in features.items()}
+    return dict(sorted(strengths.items(), key=lambda item: -item[1])[:most])
+
+
+def value_and_label(values: pd.Series) -> dict[str, pd.Series]:
+    """For a table that mixes kinds: numbers go under `value`, text under `label`, dates both."""
+    if values.dtype.kind == "O":
+        return {"label": values.fillna(GAP_LABEL)}
+    if values.dtype.kind == "M":
+        return {
+            "value": pd.Series(as_numbers(values), values.index),
+            "label": as_labels(values),
+        }
+    return {"value": values.astype(float)}
+
+
+def _relations(features: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
+    shown = {"target": target.loc[features.index]}
+    return pd.concat(
+        pd.DataFrame({"column": name, "strength": share} | value_and_label(features[name]) | shown)
+        for name, share in strongest(features, target, MAIN_FEATURES).items()
+    )
+
+
+def _map(train: pd.DataFrame, target: str) -> pd.DataFrame | None:
+    found = {}
+    for axis, (names, limit) in COORDINATES.items():
+        for name, values in train.items():
+            words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+            named = any(re.fullmatch(names, word) for word in words)
+            if named and values.dtype.kind in "if" and values.abs().max() <= limit:
+                found[axis] = values
+                break
+    if len(found) < len(COORDINATES):
+        return None
+    return pd.DataFrame(found | {"target": train[target]}).dropna()

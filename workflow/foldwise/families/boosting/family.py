@@ -1,0 +1,123 @@
+"""Gradient-boosted trees, by LightGBM.
+
+The number of rounds is searched like any other parameter, on the folds. Nothing stops early, so
+no fit ever sees the rows that it is scored on.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+from lightgbm import LGBMRegressor
+from lightgbm.basic import LightGBMError, _ConfigAliases
+
+from foldwise.families.bases.trees import Trees
+from foldwise.families.boosting.inputs import MAX_COLUMNS, useful_columns
+from foldwise.families.boosting.mix import STAGE, BoostedMix
+from foldwise.families.boosting.styles import SMALL_TABLE, leaves_for, styles_for
+from foldwise.families.boosting.training import REPEATABLE
+from foldwise.features.encoder import Encoding
+from foldwise.features.preparation import Preparation
+from foldwise.search.family import Family, own_params
+from foldwise.search.problem import Params, Problem
+from foldwise.search.search import params_text
+
+ROUND_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+INDICATORS_FROM_ROWS = 5000
+FINAL_FITS = 6
+
+
+class Boosting(Trees):
+    encoding = replace(Trees.encoding, max_indicators=2, max_ranked=32)
+    fit_errors = (*Family.fit_errors, LightGBMError)
+    complexity: ClassVar = {"n_estimators": 1, "num_leaves": 1, "max_depth": 1, "learning_rate": 1}
+
+    def estimator(self, params: Params, seed: int) -> Any:
+        if "styles" in params:
+            return BoostedMix(**params, random_state=seed)
+        settings: Params = {"random_state": seed} | REPEATABLE | own_params(params)
+        return LGBMRegressor(**settings)
+
+    def parameter_names(self) -> list[str]:
+        aliases = _ConfigAliases._get_all_param_aliases()
+        return [*super().parameter_names(), *(name for names in aliases.values() for name in names)]
+
+    def validate(self, params: Params, problem: Problem) -> None:
+        if type(rounds := params.get("n_estimators", 1)) is not int or rounds < 1:
+            raise ValueError(f"n_estimators must be a whole number from 1 up, not {rounds!r}.")
+        if any("early_stopping" in name or name == "n_iter_no_change" for name in params):
+            raise ValueError("nothing stops early. List several n_estimators: they share one fit.")
+        x = np.arange(40.0)[:, None].repeat(problem.width(self.encoding), axis=1)
+        try:  # LightGBM checks its parameters only as it fits
+            self.estimator(params | {"n_estimators": 1}, 0).fit(x, x[:, 0] / 40 + 0.01)
+        except LightGBMError as error:
+            raise ValueError(f"LightGBM refuses these values. {error}".split(" at /")[0]) from None
+
+    def default_search(self, problem: Problem) -> list[Params]:
+        rows = problem.rows
+        columns = min(problem.width(self._encoding(rows)), MAX_COLUMNS)
+        cost_per_round = columns * (rows + 600 * leaves_for(rows)) + 20 * rows
+        budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
+        rounds = np.clip(budget / cost_per_round, 100, most)
+        sized = {"sized_for_rows": rows, "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2)}
+        offered = styles_for(rows)
+        return [
+            {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
+            for count in range(1, len(offered) + 1)
+            for styles in combinations(offered, count)
+            for stages in sorted({max(round(share * rounds / STAGE), 1) for share in ROUND_SHARES})
+        ]
+
+    def for_final_fit(self, params: Params) -> Params:
+        """On a small table one seed's luck is a percent or two, and more fits cost little."""
+        small = params.get("sized_for_rows", SMALL_TABLE) < SMALL_TABLE
+        return (
+            params | {"seeds": FINAL_FITS // len(params["styles"].split("+"))} if small else params
+        )
+
+    def _encoding(self, rows: int) -> Encoding:
+        """On a large table, indicators beside the ranks let a tree single out one level."""
+        return replace(self.encoding, max_indicators=12 if rows >= INDICATORS_FROM_ROWS else 2)
+
+    def preparation(self, params: Params) -> Preparation:
+        encoding = self._encoding(params.get("sized_for_rows", 0))
+        return replace(super().preparation(params), encoding=encoding)
+
+    def is_fast(self, params: Params) -> bool:
+        # With dropout, or rounds given under another name, a shorter fit is no prefix of a longer.
+        others = _ConfigAliases.get("boosting", "num_iterations") - {"n_estimators"}
+        return not params.keys() & others
+
+    def sweep(
+        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+    ) -> np.ndarray:
+        if "styles" in candidates[0]:
+            return self._sweep_mixes(candidates, x, y, query, seed)
+        rounds = [self.estimator(params, seed).n_estimators for params in candidates]
+        alike = defaultdict(list)
+        for position, params in enumerate(candidates):
+            alike[params_text(params | {"n_estimators": None})].append(position)
+        predictions = np.empty((len(candidates), len(query)))
+        for positions in alike.values():
+            longest = candidates[max(positions, key=rounds.__getitem__)]
+            booster = self.estimator(longest, seed).fit(x, y).booster_
+            for position in positions:
+                predictions[position] = booster.predict(query, 0, rounds[position], num_threads=1)
+        return predictions
+
+    def _sweep_mixes(
+        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+    ) -> np.ndarray:
+        rounds = {params["n_estimators"] for params in candidates}
+        styles = {style for params in candidates for style in params["styles"].split("+")}
+        longest = self.estimator(candidates[0] | {"n_estimators": max(rounds)}, seed)
+        columns = useful_columns(x, y, seed)
+        x, query = x[:, columns], query[:, columns]
+        staged = {style: longest.member(style, x, y).staged(query, rounds) for style in styles}
+        mixes = ((params["styles"].split("+"), params["n_estimators"]) for params in candidates)
+        return np.array([np.mean([staged[one][at] for one in mix], axis=0) for mix, at in mixes])
+
+
+FAMILY = Boosting

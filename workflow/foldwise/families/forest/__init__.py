@@ -1,0 +1,1 @@
+"""The random forest, and the kernel that searches it and the single tree."""

@@ -1,0 +1,6 @@
+"""Exact regression forests for many candidates at once: predictions only, no stored trees."""
+
+from foldwise.families.forest.kernel.parameters import covers
+from foldwise.families.forest.kernel.sweeping import sweep
+
+__all__ = ["covers", "sweep"]

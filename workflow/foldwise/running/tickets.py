@@ -1,0 +1,58 @@
+"""Tell Snakemake which jobs are due.
+
+Its own triggers miss an edited module, an upgraded library and data with an older date, and fire
+on a mere `touch`. So each job has a ticket among its inputs. The ticket is dated now if the job is
+due, and long ago otherwise.
+"""
+
+import os
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from foldwise.sources.location import fetched_path, file_sha256
+from foldwise.steps.workspace import Workspace
+
+TICKETS = ".snakemake/foldwise"
+CLOCK_SKEW_SECONDS = 5
+
+
+def ticket(job: str, study: str = "{study}") -> str:
+    return f"{TICKETS}/studies/{study}/{job}"
+
+
+def fetch_ticket(file: Path | str) -> str:
+    return f"{TICKETS}/{file}"
+
+
+def issue_tickets(
+    root: Path, workspace: Workspace, jobs: Iterable[str], due: Collection[str]
+) -> None:
+    if due:
+        _backdate_the_future(workspace.folder)
+    for job in jobs:
+        _issue(root / ticket(job, workspace.name), job not in due)
+    if fetched := fetched_path(workspace.study.data):
+        # A copy that was deleted is fetched again only when a job has to read it.
+        copy = workspace.data_file
+        outdated = copy.is_file() and workspace.at_hand != copy
+        outdated = outdated and file_sha256(copy) != workspace.data_sha256
+        if outdated:
+            _backdate_the_future(copy.parent)
+        _issue(root / fetch_ticket(fetched), not outdated)
+
+
+def _backdate_the_future(folder: Path) -> None:
+    """Results unzipped in another time zone could be newer than any ticket."""
+    now = time.time()
+    for path in folder.rglob("*"):
+        if path.is_file() and path.stat().st_mtime > now + CLOCK_SKEW_SECONDS:
+            os.utime(path, (now - CLOCK_SKEW_SECONDS,) * 2)
+
+
+def _issue(path: Path, current: bool) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Snakemake forgives a newer input whose content it has seen, so a due ticket is unique.
+    path.write_text("current" if current else f"due {time.time_ns()}")
+    if current:
+        os.utime(path, (1, 1))

@@ -1,0 +1,1 @@
+"""Where a table comes from: paths, downloads, named and generated data."""

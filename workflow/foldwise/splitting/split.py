@@ -1,0 +1,105 @@
+"""A study's rows once they are split, and their files under data/."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pyarrow.parquet import ParquetFile
+
+from foldwise.reading.findings import Finding
+from foldwise.reading.schema import Schema
+from foldwise.splitting.folds import Folds
+from foldwise.store.files import read_json, replacing, write_json
+
+ROW, FOLD = "_row", "_fold"
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns with a part to play, as the data spells them."""
+
+    target: str
+    group: str | None
+    time: str | None
+    identifiers: list[str]
+
+
+@dataclass(frozen=True)
+class Split:
+    """`train` and `test` are indexed by the source's row number.
+
+    `sample` holds the positions of the training rows that default searches share.
+    """
+
+    train: pd.DataFrame
+    test: pd.DataFrame
+    folds: Folds
+    sample: np.ndarray
+    roles: Roles
+    schema: Schema
+    findings: list[Finding]
+    sha256: str = ""
+
+    @property
+    def train_target(self) -> np.ndarray:
+        return self.train[self.roles.target].to_numpy(float)
+
+    @property
+    def test_target(self) -> np.ndarray:
+        return self.test[self.roles.target].to_numpy(float)
+
+    def save(self, folder: Path) -> None:
+        folds = self.folds
+        assignment = pd.DataFrame(
+            {f"fold_{repeat}": labels for repeat, labels in enumerate(folds.labels)}
+            | {"unit": folds.units, "block": folds.blocks, "sampled": False},
+            index=self.train.index,
+        )
+        assignment.iloc[self.sample, -1] = True
+        frames = {"train": self.train, "test": self.test, "folds": assignment}
+        for name, frame in frames.items():
+            added = {ROW: frame.index} | ({FOLD: folds.labels[0]} if name == "train" else {})
+            with replacing(folder / "data" / f"{name}.parquet") as path:
+                whole = pd.concat([frame, pd.DataFrame(added, index=frame.index)], axis=1)
+                whole.to_parquet(path, index=False)
+        description = {
+            "sha256": self.sha256,
+            "roles": asdict(self.roles),
+            "leave_one_out": folds.leave_one_out,
+            "schema": json.loads(self.schema.to_json()),
+            "findings": [asdict(finding) for finding in self.findings],
+        }
+        write_json(folder / "data" / "split.json", description)
+
+    @classmethod
+    def load(cls, folder: Path, columns: list[str] | None = None) -> "Split":
+        """Read the split back, with the target and `columns` only if those are given."""
+        description = read_json(folder / "data" / "split.json")
+        roles = Roles(**description["roles"])
+
+        def read(name: str, wanted: list[str] | None) -> pd.DataFrame:
+            with ParquetFile(folder / "data" / f"{name}.parquet") as file:
+                frame = file.read(wanted).to_pandas()
+            return frame.set_index(ROW).drop(columns=FOLD, errors="ignore")
+
+        wanted = None if columns is None else [ROW, roles.target, *columns]
+        assignment = read("folds", None)
+        folds = Folds(
+            labels=assignment.filter(like="fold_").to_numpy().T,
+            units=assignment["unit"].to_numpy(),
+            blocks=assignment["block"].to_numpy(),
+            in_time=roles.time is not None,
+            leave_one_out=description["leave_one_out"],
+        )
+        return cls(
+            train=read("train", wanted),
+            test=read("test", wanted),
+            folds=folds,
+            sample=np.flatnonzero(assignment["sampled"]),
+            roles=roles,
+            schema=Schema.from_json(json.dumps(description["schema"])),
+            findings=[Finding(**finding) for finding in description["findings"]],
+            sha256=description["sha256"],
+        )

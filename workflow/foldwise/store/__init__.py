@@ -1,0 +1,1 @@
+"""The results folder: whole writes, formats, and what each job left there."""

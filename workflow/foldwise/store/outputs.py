@@ -1,0 +1,40 @@
+"""The tables that each step writes, with their columns. One that does not apply has no rows."""
+
+TABLES = {
+    "audit": {
+        "audit": "kind column rows message question",
+        "target_distribution": "low high rows",
+        "relations": "column strength value label target",
+        "map": "longitude latitude target",
+    },
+    "cross_validate": {
+        "leaderboard": "model family params cv_rmse cv_se train_rmse test_rmse test_mae test_r2 "
+        "gap_low gap_high verdict folds_lost simplest_params note",
+        "candidates": "model params cv_rmse cv_sd rank note",
+        "fold_scores": "model params fold rmse",
+        "learning_curves": "model train_rows train_rmse cv_rmse cv_se",
+        "more_rows": "model outlook from_rows to_rows gain",
+        "complexity": "model params parameter value direction train_rmse cv_rmse cv_se best",
+        "bias_variance": "model params bias2 variance noise",
+        "fitted_curves": "model params degree best x prediction",
+        "coefficients": "model term coefficient standardized vif",
+        "designs": "model terms rank redundant",
+        "lasso_path": "model alpha term standardized",
+        "tree_nodes": "model node rows value feature at_most",
+    },
+    "explain": {
+        "residuals": "row actual predicted residual",
+        "worst_rows": "row actual predicted residual values",
+        "importance": "column rmse_increase se",
+        "partial_dependence": "column value label prediction",
+        "points": "feature set x target",
+    },
+}
+
+
+def table_files(step: str) -> list[str]:
+    return [f"tables/{name}.csv" for name in TABLES[step]]
+
+
+def columns_of(table: str) -> list[str]:
+    return next(tables[table] for tables in TABLES.values() if table in tables).split()

@@ -1,0 +1,70 @@
+"""A finished study, from its folder alone."""
+
+import json
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from foldwise.config.settings import Study
+from foldwise.errors import InputError, suggest
+from foldwise.store.files import FORMAT, format_of, read_json
+from foldwise.store.pipelines import load_pipeline
+from foldwise.store.versions import library_versions
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    folder: Path
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        path = self.folder / "summary.json"
+        if not path.is_file():
+            raise InputError(f"no finished study in {self.folder}. Name results/<study>.")
+        return read_json(path)
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.model_validate(self.summary["provenance"]["settings"])
+
+    def pipeline(self, model: str) -> "Pipeline":
+        self._require_loadable(model)
+        try:
+            return load_pipeline(self.folder, model)
+        except Exception as error:  # unpickling a damaged file may raise anything
+            if isinstance(error, ModuleNotFoundError) and "foldwise" not in str(error.name):
+                raise InputError(
+                    f"the model needs the module {error.name}. Install it, or put its file in the "
+                    "current folder."
+                ) from None
+            raise self._to_refit(
+                f"cannot load the model {model} ({type(error).__name__})"
+            ) from None
+
+    def _require_loadable(self, model: str) -> None:
+        if model not in self.summary["models"]:
+            raise InputError(f"no model '{model}'. {suggest(model, self.summary['models'])}")
+        path = self.folder / "models" / model / "fit.json"
+        fit = read_json(path) if path.is_file() else None
+        if fit and fit["failure"]:
+            raise InputError(f"the model {model} failed. {fit['failure']}")
+        is_winner = model == self.summary["winner"]
+        if not fit or (
+            is_winner and json.loads(fit["params"][fit["best"]]) != self.summary["params"]
+        ):
+            raise InputError(f"the last run of {self.folder} did not finish. Run it again.")
+        if format_of(path) < FORMAT:
+            raise self._to_refit("the model was saved by an earlier foldwise")
+        for library, now in library_versions().items():
+            if (then := fit["versions"].get(library)) != now:
+                raise self._to_refit(
+                    f"the model was saved with {library} {then}, and this is {now}"
+                )
+
+    def _to_refit(self, cause: str) -> InputError:
+        return InputError(f"{cause}. Refit it with: foldwise refit {shlex.quote(str(self.folder))}")

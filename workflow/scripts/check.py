@@ -1,0 +1,93 @@
+"""Try a study's data, columns and parameters before any job can replace an earlier result."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from foldwise.config.settings import Features, Study
+from foldwise.errors import InputError, under_key
+from foldwise.features.planning import plan_recipe
+from foldwise.features.recipe import Recipe
+from foldwise.reading.table import read_new_rows
+from foldwise.sources.fetching import fetch
+from foldwise.sources.location import needs_network
+from foldwise.splitting.dividing import split_file
+from foldwise.splitting.split import Split
+from foldwise.steps.job import Job, job_name
+from foldwise.steps.workspace import Workspace
+
+MAX_LEFT_OUT = 5000
+MAX_LEFT_OUT_IN_CLOSED_FORM = 200_000
+
+
+def run(job: Job, due: Collection[str], scratch: Path) -> None:
+    """A source that is still to be downloaded or made is checked by the jobs that come to it."""
+    study = job.study
+    split = _new_split(job.workspace, scratch) if "split" in due else Split.load(job.folder)
+    if not split:
+        return
+    _check_transform(study, split)
+    recipes = [plan_recipe(study.features, split)]
+    for name in study.blend_members:
+        _check_leave_one_out(study, name, split)
+        with under_key(f"models.{name}"):
+            if study.models[name].features != Features():
+                recipes.append(plan_recipe(study.features_of(name), split))
+            if job_name("fit", name) in due:
+                _check_parameters(study, name, split)
+    for stem, path in study.files_to_predict.items():
+        if job_name("predict", stem) in due:
+            _check_new_rows(path, study, recipes, split)
+
+
+def _new_split(workspace: Workspace, scratch: Path) -> Split | None:
+    """It is left in `scratch`, so that the split's own job need not read the table again."""
+    source, path = workspace.study.data, workspace.at_hand
+    if not path:
+        if source.path is not None or needs_network(source, workspace.mirror):
+            return None
+        with under_key("data"):
+            fetch(source, workspace.mirror, path := scratch / workspace.data_file.name)
+    split = split_file(path, workspace.study)
+    split.save(scratch / split.sha256)
+    return split
+
+
+def _check_transform(study: Study, split: Split) -> None:
+    if not study.target_transform:
+        return
+    floor = 0 if study.target_transform == "log" else -1
+    targets = split.train_target, split.test_target
+    if outside := sum(int((target <= floor).sum()) for target in targets):
+        lowest = min(target.min(initial=floor) for target in targets)
+        way_out = "Use log1p" if lowest > -1 else "Remove target_transform"
+        raise InputError(
+            f"{study.target_transform} needs a target above {floor}, but '{split.roles.target}' is "
+            f"not in {outside:,} rows (the lowest is {lowest:g}). {way_out}, or leave them out "
+            "with `where`.",
+            "target_transform",
+        )
+
+
+def _check_leave_one_out(study: Study, name: str, split: Split) -> None:
+    closed_form = study.models[name].family in ("mean", "ols")
+    limit = MAX_LEFT_OUT_IN_CLOSED_FORM if closed_form else MAX_LEFT_OUT
+    if split.folds.leave_one_out and len(split.folds) > limit:
+        raise InputError(
+            f"loo makes {len(split.folds):,} folds, and the limit for {name} is {limit:,}. "
+            "Give a number of folds.",
+            "cv.folds",
+        )
+
+
+def _check_parameters(study: Study, name: str, split: Split) -> None:
+    if study.models[name].params or study.models[name].estimator:
+        from foldwise.fitting.task import Task  # scikit-learn takes a second to import
+
+        Task(study, name, split).candidates  # noqa: B018 (listing them checks them)
+
+
+def _check_new_rows(path: Path, study: Study, recipes: list[Recipe], split: Split) -> None:
+    """Only columns that every model needs can be required before the winner is known."""
+    needed = set.intersection(*(set(recipe.sources) for recipe in recipes))
+    with under_key("predict"):
+        read_new_rows(path, split.schema.select(needed), study.data)
