@@ -18,6 +18,7 @@ setup: .venv/installed
 	touch $@
 
 test: setup
+	$(BIN)/python -m compileall -q workflow/foldwise
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: setup

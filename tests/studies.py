@@ -1,9 +1,12 @@
 """Run a study's real steps inside the test's process, each when its result is first asked for."""
 
 import json
+import shutil
+import weakref
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import numpy as np
 import pandas as pd
@@ -36,8 +39,8 @@ class Tables(dict):
 
 class Run:
     def __init__(self, study, frame=None, mirror=None, threads=1):
-        self._scratch, self.study, self.threads = TemporaryDirectory(), study, threads
-        root = Path(self._scratch.name)
+        self.study, self.threads, root = study, threads, Path(mkdtemp())
+        weakref.finalize(self, shutil.rmtree, root)
         self.workspace = Workspace.under(root, "study", study, mirror)
         if frame is not None:
             self.workspace = Workspace("study", study, self.workspace.folder, root / "table")
@@ -51,6 +54,13 @@ class Run:
         """The study's folder, once this job is done."""
         perform_until(self.workspace, job, self.threads)
         return self.workspace.folder
+
+    def with_rows(self, **rows):
+        """The same study and folds, with other `train` or `test` rows."""
+        other = Run(self.study, pd.read_parquet(self.workspace.data_file))
+        other.split = replace(other.split, **rows)
+        other.split.save(other.workspace.folder)
+        return other
 
     def task(self, name):
         return Task(self.study, name, self.split, self.threads)

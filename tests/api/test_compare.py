@@ -49,7 +49,7 @@ frame = houses().set_index(houses().index + 7)
 before = state()
 models = {"ols": {"degree": 1}, "own": Shifted(alpha=2)}
 study = foldwise.compare(frame, target="y", cv={"folds": 2}, models=models, folder="kept")
-assert isinstance(study.model("own")[-1], Shifted)
+assert study.model("own")[-1].alpha == 2
 print(json.dumps(study.predict(frame, model="own")["prediction"].mean()))
 assert state() == before
 """

@@ -4,7 +4,7 @@ from pytest import approx
 from tests.studies import houses, run_on
 
 from foldwise.evaluation.explanations import explain, points
-from foldwise.evaluation.first_look import overview
+from foldwise.evaluation.first_look import first_look
 
 
 def test_importance_and_dependence_recover_the_truth():
@@ -33,25 +33,25 @@ def test_points_exist_only_with_one_numeric_feature():
 def test_the_audit_accounts_for_every_column_left_out():
     frame = houses().assign(id=range(200), day=pd.date_range("2020-01-01", periods=200))
     run = run_on(frame, features={"drop": "b"})
-    audit = overview(run.study, run.split)["audit"].set_index("kind")
+    audit = first_look(run.study, run.split)["audit"].set_index("kind")
     assert audit.loc["identifier", "column"] == "id"
     assert "uses b." in audit.loc["unused", "message"]
     assert audit.loc["encoding", "column"] == "day"
     kept = run_on(frame, features={"use": ["a", "id"]})
-    assert "identifier" not in overview(kept.study, kept.split)["audit"]["kind"].tolist()
+    assert "identifier" not in first_look(kept.study, kept.split)["audit"]["kind"].tolist()
 
 
 def test_coordinates_give_a_map():
     with_map = run_on(houses().rename(columns={"a": "pickup_lat", "b": "pickupLongitude"}))
     without = run_on(houses().rename(columns={"a": "latency", "b": "longevity"}))
-    assert len(overview(with_map.study, with_map.split)["map"]) == 160
-    assert overview(without.study, without.split)["map"].empty
+    assert len(first_look(with_map.study, with_map.split)["map"]) == 160
+    assert first_look(without.study, without.split)["map"].empty
 
 
 def test_declared_categories_are_described_as_categories():
     frame = houses().assign(zone=np.arange(200) % 20, y=lambda t: 1.7e18 + 256 * (t["zone"] % 2))
     run = run_on(frame, features={"categorical": "zone"})
-    tables = overview(run.study, run.split)
+    tables = first_look(run.study, run.split)
     assert tables["relations"]["column"].iloc[0] == "zone"
     assert tables["relations"]["label"].iloc[0].isdigit()
     assert tables["target_distribution"]["rows"].sum() == 160

@@ -51,10 +51,10 @@ def test_a_terminal_gets_one_line_that_is_redrawn_and_then_cleared(monkeypatch):
 
 
 def test_repeated_findings_become_one_line():
-    random, frame = np.random.RandomState(0), houses()
+    random, frame = np.random.RandomState(5), houses()
     for at in range(9):
         frame[f"x{at}"] = np.where(
-            np.arange(200) % (199 - 24 * at), random.normal(size=200), np.nan
+            np.arange(200) % (199 - 19 * at), random.normal(size=200), np.nan
         )
     frame["same"], frame["flat"] = "one", 2.5
     lines = findings(run_on(frame, split={"test_size": 0}).after("audit"))

@@ -1,12 +1,10 @@
 """What must not change a score: test rows, other rows of a fold, units, company and cores."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from tests.studies import Run, houses, run_on
+from tests.studies import houses, run_on
 
 LINEAR = ["ols", "ridge", "lasso", "elastic_net"]
 MODELS = {
@@ -32,7 +30,7 @@ def test_other_test_targets_change_no_score_and_no_choice():
     models = MODELS | {"blend": {}, "default": {"family": "lasso"}}
     run = run_on(awkward(), models=models, cv={"folds": 3})
     test = run.split.test.assign(y=-1e6 * run.split.test["y"], a=1e6)
-    other = Run(run.study, replace(run.split, test=test))
+    other = run.with_rows(test=test)
     for table in ("candidates", "fold_scores", "learning_curves", "coefficients", "bias_variance"):
         pd.testing.assert_frame_equal(run.tables[table], other.tables[table], check_exact=True)
     for key in ("winner", "params", "tied", "expected_rmse", "prediction_interval"):
@@ -48,7 +46,7 @@ def test_a_wild_validation_row_changes_no_other_row_of_its_fold(model, table, co
     wild, *others = run.split.folds.validation(1)
     train = run.split.train.copy()
     train.iloc[wild, train.columns.get_loc(column)] = 1e12
-    changed = Run(run.study, replace(run.split, train=train)).out_of_fold(model)
+    changed = run.with_rows(train=train).out_of_fold(model)
     assert changed[:, others] == approx(run.out_of_fold(model)[:, others], rel=1e-9)
 
 

@@ -99,7 +99,9 @@ def test_rows_set_aside_keep_their_place_in_the_source():
     frame = houses(60).assign(y=lambda table: table["y"].mask(table.index < 5))
     split = split_of(frame, where="kind != 'Loft'")
     kept = frame[frame["y"].notna() & (frame["kind"] != "loft")]
-    pd.testing.assert_frame_equal(pd.concat([split.train, split.test]).sort_index(), kept)
+    pd.testing.assert_frame_equal(
+        pd.concat([split.train, split.test]).sort_index(), kept.rename_axis("_row")
+    )
     assert finding(split, "where").rows + finding(split, "missing_target").rows == 60 - len(kept)
 
 

@@ -1,10 +1,18 @@
 """One clear message, a non-zero exit, no traceback, and earlier results as they were."""
 
+import re
+from contextlib import chdir
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from unittest.mock import patch
 
 import pytest
+
+from foldwise.errors import exiting_on_faults
+from foldwise.running.plan import Plan
+from foldwise.running.workers import Workers
+from foldwise.steps.performing import perform
 
 BAD_SETTINGS = [
     ({"tagret": "price"}, "studies.houses.tagret: unknown key. Did you mean 'target'?"),
@@ -34,11 +42,30 @@ def refused(project, **options):
     return output
 
 
-def message_of(project, **options):
-    lines = refused(project, **options).splitlines()
-    [message] = [line for line in lines if line.startswith("config.yaml: ")]
+def test_snakemake_prints_the_message_alone(done):
+    done.study["models"]["lasso"]["alpha"] = -1
+    lines = refused(done).splitlines()
+    assert lines[-1] == message_of(done)
     assert len(lines) <= 4
-    return message
+
+
+def message_of(project):
+    """From the plan that the Snakefile makes, with its jobs done in this process."""
+
+    def at_once(workers, job, log, hear, **arguments):
+        perform(job, **arguments)
+
+    before = project.dates()
+    with (
+        chdir(project.folder),
+        patch.object(Workers, "run", at_once),
+        pytest.raises(SystemExit) as ending,
+        exiting_on_faults(),
+    ):
+        Plan(project.config, "config.yaml").prepare()
+    assert project.dates() == before
+    assert re.fullmatch("config.yaml: .*", ending.value.code)
+    return ending.value.code
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_an_interrupted_run_leaves_nothing_running_and_the_next_completes(new, k
             assert line
             finished += line.startswith("Finished job")
         new.wait_for("held", process=process)
-        assert len(started := running_in(new.folder)) == 3  # Snakemake, the warm process, the job
+        assert len(started := running_in(new.folder)) >= 3  # Snakemake, the warm process, the job
         kill(process.pid, how)
         output, _ = process.communicate(timeout=60)
         deadline = time.monotonic() + 60

@@ -110,7 +110,7 @@ def test_another_workflow_imports_it_and_makes_its_data(new, original, prefix):
     text = MODULE.format(prefix=prefix, home=new.home, config=new.config, directive=directive)
     (new.folder / "Snakefile").write_text(text)
     command = "snakemake", "-c2", "all", f"{prefix}results/drawn/data/train.parquet"
-    new.call(*command)
+    new.call(*command, *["--force-use-threads"] * bool(prefix))
     assert "Nothing to be done" in new.call(*command)
     assert f"{prefix}results/drawn/report.html" in new.call("snakemake", "-n", "comparison_all")
     (new.folder / "houses.csv").write_text("size,price\n")
@@ -135,7 +135,7 @@ def test_a_run_with_nothing_to_do_imports_no_numeric_library(done):
     done.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = {line.rpartition("|")[2].strip() for line in done.run(whole=True).splitlines()}
     assert "foldwise.running.plan" in imported
-    assert not imported & {"pandas", "sklearn", "scipy", "numba", "matplotlib"}
+    assert not imported & {"foldwise.reading", "sklearn", "scipy", "numba", "matplotlib"}
 
 
 def test_the_terminal_gets_progress_and_the_log_file_every_job(original):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.config.settings import Study
-from foldwise.evaluation.first_look import (
+from foldwise.evaluation.showing import (
     PLOTTED_ROWS,
     shown_rows,
     strongest,

@@ -9,23 +9,18 @@ import pandas as pd
 from foldwise.audit.checks import audit
 from foldwise.config.settings import Study
 from foldwise.errors import listed
+from foldwise.evaluation.showing import PLOTTED_ROWS, shown_rows, strongest, value_and_label
 from foldwise.features.definitions import as_labels
 from foldwise.features.planning import plan_recipe
 from foldwise.features.recipe import Recipe
-from foldwise.features.slots import GAP_LABEL, as_numbers
 from foldwise.reading.findings import Finding
 from foldwise.splitting.split import Split
 from foldwise.store.tables import as_table
 
 MAIN_FEATURES = 6
-PLOTTED_ROWS = 2000
 MAPPED_ROWS = 20_000
 MANY_LEVELS = 100
 COORDINATES = {"longitude": (r"lon|long|lng|longitude", 360), "latitude": (r"lat|latitude", 90)}
-
-
-def shown_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
-    return frame if len(frame) <= most else frame.sample(most, random_state=0).sort_index()
 
 
 def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
@@ -99,39 +94,6 @@ def _bins(target: pd.Series) -> int | np.ndarray:
     if high - low <= 40 and (target % 1 == 0).all():
         return np.arange(low - 0.5, high + 1)
     return int(np.clip(np.sqrt(len(target)), 8, 50))
-
-
-def strength(values: pd.Series, target: np.ndarray) -> float:
-    """The share of the target's variance between ten bins, or the labels, of a feature."""
-    if values.dtype.kind == "O":
-        bins = pd.factorize(values, use_na_sentinel=False)[0]
-    else:
-        numbers = values.to_numpy()
-        bins = np.searchsorted(np.sort(numbers)[:: -(-len(numbers) // 10)], numbers, side="right")
-    rows, centred = np.bincount(bins), target - target.mean()
-    between = (np.bincount(bins, centred) ** 2 / rows.clip(1)).sum()
-    spare = len(target) - np.count_nonzero(rows)
-    if not spare or not centred.any():
-        return 0.0
-    return float(1 - (1 - between / (centred @ centred)) * (len(target) - 1) / spare)
-
-
-def strongest(features: pd.DataFrame, target: pd.Series, most: int) -> dict[str, float]:
-    goal = target.loc[features.index].to_numpy(float)
-    strengths = {str(name): strength(values, goal) for name, values in features.items()}
-    return dict(sorted(strengths.items(), key=lambda item: -item[1])[:most])
-
-
-def value_and_label(values: pd.Series) -> dict[str, pd.Series]:
-    """For a table that mixes kinds: numbers go under `value`, text under `label`, dates both."""
-    if values.dtype.kind == "O":
-        return {"label": values.fillna(GAP_LABEL)}
-    if values.dtype.kind == "M":
-        return {
-            "value": pd.Series(as_numbers(values), values.index),
-            "label": as_labels(values),
-        }
-    return {"value": values.astype(float)}
 
 
 def _relations(features: pd.DataFrame, target: pd.Series) -> pd.DataFrame:

@@ -54,7 +54,6 @@ def load_table(folder: Path, name: str, as_text: bool = False) -> pd.DataFrame:
         dtype="str" if as_text else dict.fromkeys(TEXT_COLUMNS, "str"),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     guard = f"^'(?={_FORMULA})"
     for column in frame.select_dtypes("str"):
