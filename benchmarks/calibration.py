@@ -1,32 +1,39 @@
 """Does the verdict hold up? Seeded simulations in which the truth is known."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+import foldwise
 from benchmarks.harness import print_table
 from foldwise.config.settings import Study
-from foldwise.evaluation.standings import Standings
-from foldwise.evaluation.summary import summarise
-from foldwise.fitting.fit import fit_model
-from foldwise.fitting.task import Task
-from foldwise.reading.table import type_frame
-from foldwise.splitting.dividing import split_table
+from foldwise.steps.performing import perform_until
+from foldwise.steps.workspace import Workspace
 
 DATA_SETS = 400
 FRESH_ROWS = 20_000
 
 
-def study_of(frame: pd.DataFrame, **settings: Any) -> tuple[Standings, dict[str, Any], Any]:
-    """The standings, the summary and the winner's pipeline, by the workflow's own code."""
-    study = Study.model_validate({"data": "", "target": "y"} | settings)
-    split = split_table(type_frame(frame, study.data), study)
-    fitted = {name: fit_model(Task(study, name, split)) for name in study.models}
-    standings = Standings([record for record, _ in fitted.values()], split)
-    return standings, summarise(standings, study), fitted[standings.winner.name][1]
+@contextmanager
+def study_of(frame: pd.DataFrame, **settings: Any) -> Iterator[foldwise.FinishedStudy]:
+    """By the workflow's own steps, as far as the verdict."""
+    study = Study.model_validate({"data": "table", "target": "y"} | settings)
+    with TemporaryDirectory() as scratch:
+        workspace = Workspace("study", study, Path(scratch, "study"), Path(scratch, "table"))
+        frame.to_parquet(workspace.data_file)
+        perform_until(workspace, "cross_validate")
+        yield foldwise.load(workspace.folder)
+
+
+def called_worse(frame: pd.DataFrame, models: dict[str, Any]) -> set[str]:
+    with study_of(frame, models=models) as study:
+        return set(study.leaderboard.query("verdict == 'worse'")["model"])
 
 
 def normal_table(random: np.random.RandomState, rows: int, columns: int) -> pd.DataFrame:
@@ -44,7 +51,7 @@ def equals_are_parted(seed: int, family: str) -> bool:
     frame = normal_table(random, 500, 2)
     frame["y"] = frame["x0"] + frame["x1"] + random.normal(size=500)
     models = {"a": using("x0", family=family), "b": using("x1", family=family)}
-    return bool({"a", "b"} & {*study_of(frame, models=models)[0].named("worse")})
+    return bool({"a", "b"} & called_worse(frame, models))
 
 
 def worse_is_caught(seed: int) -> bool:
@@ -53,7 +60,7 @@ def worse_is_caught(seed: int) -> bool:
     frame = normal_table(random, 500, 2)
     frame["y"] = frame["x0"] + 0.44**0.5 * frame["x1"] + random.normal(size=500)
     models = {"a": using("x0", "x1"), "b": using("x0")}
-    return "b" in study_of(frame, models=models)[0].named("worse")
+    return "b" in called_worse(frame, models)
 
 
 def errors_on_noise(seed: int) -> tuple[float, float, float]:
@@ -62,8 +69,11 @@ def errors_on_noise(seed: int) -> tuple[float, float, float]:
     frame = normal_table(random, 200, 20).assign(y=random.normal(size=200))
     trees = {"max_features": 2, "max_depth": 2, "min_samples_leaf": 20}
     models = {"tree": trees | {"random_state": {"from": 1, "to": 100}}}
-    _, summary, winner = study_of(frame, models=models, split={"test_size": 0})
-    predictions = winner.predict(normal_table(random, FRESH_ROWS, 20))
+    with study_of(frame, models=models, split={"test_size": 0}) as study:
+        summary, predictions = (
+            study.summary,
+            study.model().predict(normal_table(random, FRESH_ROWS, 20)),
+        )
     return summary["expected_rmse"], summary["cv_rmse"], np.sqrt(1 + np.mean(predictions**2))
 
 
@@ -73,7 +83,8 @@ def coverage(seed: int, rows: int) -> float:
     frame = normal_table(random, rows, 3)
     noise = random.standard_t(4, rows) * np.exp(frame["x1"] / 3)
     frame["y"] = frame["x0"] ** 2 + frame["x1"] + noise
-    return study_of(frame, models={"ols": {"degree": [1, 2]}, "tree": {}})[1]["coverage"]
+    with study_of(frame, models={"ols": {"degree": [1, 2]}, "tree": {}}) as study:
+        return study.summary["coverage"]
 
 
 def mean_of(simulate: Any, *arguments: Any) -> Any:

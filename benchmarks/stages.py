@@ -85,7 +85,7 @@ def search_times(family: str, split: Split) -> tuple[float, float]:
             )
 
     def ours(parts: int) -> None:
-        search_folds(replace(task), 0, parts)  # a new task remembers no fit
+        search_folds(replace(task), 0, parts)  # a new task has prepared nothing
 
     folds = len(task.folds)
     per_fold = seconds(partial(ours, folds)) if task.slow else seconds(partial(ours, 1)) / folds
@@ -106,7 +106,7 @@ def later_stages(split: Split) -> dict[str, Pair]:
 
     return {
         "curve": (
-            partial(trace, task, best),
+            partial(trace, task, best, {}),
             partial(learning_curve, Pipeline(task.search.steps(best)), x, y, cv=folds),
         ),
         "explain": (partial(explain, record, split, pipeline.predict), plain_explanations),

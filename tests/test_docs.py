@@ -49,7 +49,7 @@ def test_the_schema_is_current_and_refuses_a_misspelled_key():
 
 def test_the_tutorial_runs_through_to_predictions(tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    steps = [*blocks("docs/tutorial.md"), *blocks("docs/outputs.md")]
+    steps = [*blocks("docs/tutorial.md"), *blocks("docs/outputs.md"), *blocks("docs/python.md")]
     printed = ""
     for language, text in steps:
         if language == "yaml":

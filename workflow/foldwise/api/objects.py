@@ -73,7 +73,8 @@ class _Meaning(cloudpickle.Pickler):
         return local
 
     def _function(self, function: FunctionType) -> Any:
-        names, codes = set(), [function.__code__]
+        names: set[str] = set()
+        codes = [function.__code__]
         for code in codes:
             names.update(code.co_names)
             codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]

@@ -45,7 +45,8 @@ def search_folds(task: Task, part: int = 0, parts: int = 1) -> Shard:
         predictions = in_parallel(with_probe, chosen, task.threads)
     else:
         predictions = search.out_of_fold(task.candidates, folds, chosen)
-    errors, kept = {}, {}
+    errors: dict[int, FoldErrors] = {}
+    kept: dict[int, np.ndarray] = {}
     for fold, predicted in tracked(
         zip(chosen, predictions, strict=True), len(chosen), "fold", task.say
     ):

@@ -6,6 +6,8 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from foldwise.running.progress import Progress
 
+NEWS = ("Nothing to be done", "Will exit", "Terminating", "Trying to restart")
+
 
 class QuietConsole(logging.Filter):
     """It waits for a run to start, so that `--summary`, `--unlock` and the like keep their say."""
@@ -36,8 +38,7 @@ class QuietConsole(logging.Filter):
             case LogEvent.JOB_ERROR:
                 self._progress.end(facts["jobid"], done=False)
         self._failed |= record.levelno >= logging.ERROR
-        wanted = ("Nothing to be done", "Will exit", "Terminating", "Trying to restart")
-        wanted += ("Complete log",) * self._failed
+        wanted = (*NEWS, "Complete log") if self._failed else NEWS
         routine = record.levelno < logging.WARNING and not str(record.msg).startswith(wanted)
         if routine and self._started:
             return False

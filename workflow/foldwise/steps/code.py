@@ -46,7 +46,8 @@ def source_files(script: str, modules: Iterable[str] = ()) -> set[str]:
 @cache
 def _scan(path: str) -> tuple[str, set[str]]:
     """A file's hash, and the files that it imports itself."""
-    source, imported = Path(path).read_bytes(), set()
+    source = Path(path).read_bytes()
+    imported: set[str] = set()
     for module, names in IMPORT.findall(source):
         home = module.decode()
         imported |= _files_of(home)
