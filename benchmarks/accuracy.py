@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.harness import mirror, print_table, snakemake
+from benchmarks.public import CONCRETE
 
-CONCRETE = "Concrete compressive strength(MPa, megapascals)"
 TABLES = {
     "California": ("california_housing.csv", "MedHouseVal", 0.4509, 0.4325),
     "Ames": ("wild/ames_kaggle_train.csv", "SalePrice", 26_703, 24_497),

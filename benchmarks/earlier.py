@@ -11,17 +11,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
-from benchmarks.harness import BIN, ROOT, print_table, run, timed
+from benchmarks.harness import ROOT, print_table, program, run, timed
 from benchmarks.tables import generated, saved
 
 TINY_MODELS = ["ols", "lasso", "tree", "forest"]
 COMPARE = "import sys, foldwise, pandas; foldwise.compare(pandas.read_csv(sys.argv[1]), target='y')"
 Work = Callable[[Path], Any]
 """It is given a checkout."""
-
-
-def program(checkout: Path, name: str) -> Path:
-    return (BIN if checkout == ROOT else checkout / ".venv" / "bin") / name
 
 
 def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:

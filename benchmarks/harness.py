@@ -69,3 +69,7 @@ def _cell(value: Any) -> str:
     if not isinstance(value, float):
         return str(value)
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def program(checkout: Path, name: str) -> Path:
+    return (BIN if checkout == ROOT else checkout / ".venv" / "bin") / name

@@ -109,7 +109,7 @@ def later_stages(split: Split) -> dict[str, Pair]:
             partial(trace, task, best, {}),
             partial(learning_curve, Pipeline(task.search.steps(best)), x, y, cv=folds),
         ),
-        "explain": (partial(explain, record, split, pipeline.predict), plain_explanations),
+        "explain": (partial(explain, record, split, "rmse", pipeline.predict), plain_explanations),
     }
 
 

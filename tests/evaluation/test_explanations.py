@@ -11,7 +11,7 @@ def test_importance_and_dependence_recover_the_truth():
     frame = houses(1000).assign(noise=np.random.RandomState(5).normal(size=1000))
     frame.loc[17, "y"] += 50
     run = run_on(frame, models={"ols": {"degree": 2}}, split={"test_size": 0})
-    tables = explain(run.record("ols"), run.split, run.pipeline("ols").predict)
+    tables = explain(run.record("ols"), run.split, "rmse", run.pipeline("ols").predict)
     assert tables["importance"]["column"].tolist() == ["b", "a", "kind", "noise"]
     dependence = tables["partial_dependence"]
     a = dependence.query("column == 'a'")

@@ -26,4 +26,4 @@ def test_threads_share_a_saved_model_safely():
 
 def test_a_diagonal_is_found_among_noise():
     x = np.random.RandomState(0).normal(size=(2000, 6)).astype(np.float32)
-    assert interacting_pairs(x, np.sign(x[:, 1] - x[:, 4]), 1) == [(1, 4)]
+    assert interacting_pairs(x, np.sign(x[:, 1] - x[:, 4]), None, 1) == [(1, 4)]

@@ -97,7 +97,7 @@ def test_shards_give_the_same_numbers():
     run = run_on(houses(), models={"forest": {"n_estimators": 5, "max_depth": [2, 5]}})
     shards = [search_folds(run.task("forest"), part, 3) for part in (2, 0, 1)]
     gathered = fit_model(run.task("forest"), shards)[0]
-    assert np.array_equal(gathered.block_errors, run.record("forest").block_errors)
+    assert np.array_equal(gathered.block_score, run.record("forest").block_score)
     assert gathered.tables == run.record("forest").tables
 
 
@@ -123,7 +123,7 @@ def test_default_searches_share_a_sample_of_a_large_table(monkeypatch):
     run = run_on(houses(500), models={"lasso": {}, "tree": {}, "ols": {"degree": 2}, "blend": {}})
     searched = {name: model["searched_rows"] for name, model in run.summary["models"].items()}
     assert searched == dict.fromkeys(["mean", "lasso", "tree", "blend"], 150) | {"ols": 400}
-    assert run.pipeline("tree")[-1].tree_.n_node_samples[0] == 400
+    assert run.pipeline("tree")[-1].regressor_[-1].tree_.n_node_samples[0] == 400
     assert run.leaderboard.loc["tree", "verdict"] == "worse"
 
 

@@ -1,27 +1,15 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from tests.studies import run_example, run_study
 
+from foldwise.config.settings import Study
 from foldwise.store.tables import load_table, save_table
 
-ROOT = Path(__file__).parents[2]
 SCRIPT, DOLLARS, TARGET = "<script>alert(1)</script>", "$a_b$ & c", "$y^$ <i>"
-
-
-def run_snakemake(directory, config, **variables):
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", "--quiet", "all"]
-    command += ["--directory", str(directory), "--configfile", str(config)]
-    done = subprocess.run(
-        command, cwd=ROOT, env=os.environ | variables, capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.fixture(scope="session")
@@ -54,16 +42,14 @@ def study(tmp_path_factory):
         "broken": {"estimator": "sklearn.neighbors.KNeighborsRegressor", "n_neighbors": 5000},
     }
     settings = {"data": str(home / "odd.csv"), "target": TARGET, "models": models}
-    (home / "config.json").write_text(json.dumps({"studies": {"odd": settings}}))
-    run_snakemake(home, home / "config.json")
-    return home / "results" / "odd"
+    run = run_study(Study.model_validate(settings))
+    yield run.after("report")
 
 
 @pytest.fixture(scope="session")
-def heights(tmp_path_factory, mirror):
-    home = tmp_path_factory.mktemp("heights")
-    run_snakemake(home, ROOT / "config/examples/heights.yaml", FOLDWISE_MIRROR=str(mirror))
-    return home / "results" / "heights"
+def heights(mirror):
+    run = run_example("heights", mirror)
+    yield run.after("report")
 
 
 class Edited:

@@ -60,7 +60,7 @@ def test_names_show_as_typed(page, typed):
 
 def test_the_leaderboard_sorts_both_ways_with_failures_last(page, study):
     board = load_table(study, "leaderboard")
-    ascending = board.dropna(subset="train_rmse").sort_values("train_rmse")["model"].tolist()
+    ascending = board.dropna(subset="train_score").sort_values("train_score")["model"].tolist()
     names = page.locator("#leaderboard .model")
     assert names.all_inner_texts() == board["model"].tolist()
     page.get_by_role("button", name="Train RMSE").click()

@@ -70,7 +70,7 @@ def test_the_data_is_drawn_before_any_model_is_fitted(edited):
 def test_a_wild_fold_is_written_out_and_flattens_nothing(edited):
     def one_wild(scores):
         wild = (scores["params"] == '{"degree": 9}') & (scores["fold"] == 0)
-        return scores.assign(rmse=scores["rmse"].mask(wild, 640))
+        return scores.assign(score=scores["score"].mask(wild, 640))
 
     edited.table("fold_scores", one_wild)
     figure = comparison.fold_scores(Results(edited.folder))
@@ -80,7 +80,7 @@ def test_a_wild_fold_is_written_out_and_flattens_nothing(edited):
 
 @pytest.mark.parametrize("score", [640, 1e150])
 def test_a_wild_model_flattens_nothing(edited, score):
-    edited.leaderboard("lasso", cv_rmse=score, cv_se=score, gap_low=-score, gap_high=np.inf)
+    edited.leaderboard("lasso", cv_score=score, cv_se=score, gap_low=-score, gap_high=np.inf)
     figure = comparison.leaderboard(Results(edited.folder))
     assert {"640", "1e150"} & {*said_by(figure)}
     assert all(np.ptp(axes.get_xlim()) < 15 for axes in figure.axes)
@@ -89,7 +89,7 @@ def test_a_wild_model_flattens_nothing(edited, score):
 @pytest.mark.parametrize("score", [0.0, np.nan, np.inf, 1e150])
 def test_curves_are_drawn_whatever_their_scores(edited, score):
     for table in ("learning_curves", "complexity"):
-        edited.table(table, lambda rows: rows.assign(cv_rmse=score, train_rmse=score, cv_se=0.0))
+        edited.table(table, lambda rows: rows.assign(cv_score=score, train_score=score, cv_se=0.0))
     edited.table("bias_variance", lambda rows: rows.assign(bias2=score, variance=score))
     for draw in (complexity.learning_curves, complexity.complexity, complexity.bias_variance):
         assert "tree" in said_by(draw(Results(edited.folder)))
@@ -98,9 +98,9 @@ def test_curves_are_drawn_whatever_their_scores(edited, score):
 def test_of_many_folds_the_best_and_the_worst_are_drawn(edited):
     def many(scores):
         return (
-            scores.drop(columns="rmse")
+            scores.drop(columns="score")
             .drop_duplicates(["model", "params"])
-            .merge(pd.DataFrame({"rmse": np.linspace(0.5, 2, 2500)}), how="cross")
+            .merge(pd.DataFrame({"score": np.linspace(0.5, 2, 2500)}), how="cross")
         )
 
     edited.table("fold_scores", many)

@@ -23,7 +23,7 @@ def test_it_opens_with_the_winner_and_its_error(study):
     assert answer.startswith(f"Use {summary['winner']} (")
     assert f"{summary['expected_rmse']:.2f} (RMSE; 95% interval {low:.2f} to {high:.2f})" in answer
     qualified = text_of(study, "#qualifications")
-    assert f"± {summary['prediction_interval']['half_width']:.2f}" in qualified
+    assert f"{2 * summary['prediction_interval']['half_width']:.2f} wide" in qualified
     assert f"covers {summary['coverage']:.0%} of the test rows" in qualified
     assert "broken: " in qualified
     assert "n_neighbors = 5000" in qualified
@@ -77,7 +77,7 @@ def test_questions_stand_beside_the_answer(edited):
         ({"cv_rmse": 1e-15, "expected_rmse": 1e-15}, "#answer", "exactly: its RMSE is 0"),
         ({"edges": ["C = 9 is the highest value tried"]}, "header", "C = 9 is the highest"),
         ({"simplest": {"model": "curve", "params": {}}}, "header", "of the best is curve, with"),
-        ({"test_rmse_interval": [90, 99]}, "header", "clearly above the expected error"),
+        ({"test_score_interval": [90, 99]}, "header", "clearly above the expected error"),
         ({"design": {"group": "site"}}, "#methods", "the same site were never split apart"),
         ({"design": {"time": "day"}}, "#methods", "The latest 30 rows by day"),
         ({"design": {"copies_together": True}}, "#methods", "Exact copies"),

@@ -100,6 +100,11 @@ def test_a_file_counts_for_the_steps_that_import_it(file, steps):
     assert steps_that_run(file) == set(steps.split())
 
 
+@pytest.mark.parametrize("file", ["features/scaling.py", "search/search.py", "config/metrics.py"])
+def test_shared_code_counts_for_every_fit(file):
+    assert steps_that_run(file) >= {f"fit_{family}" for family in catalog.FAMILIES}
+
+
 def test_the_words_that_mark_identifiers_count_for_the_split():
     assert "split" in steps_that_run("audit/names.py")
 

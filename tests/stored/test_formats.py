@@ -29,7 +29,7 @@ def test_a_stored_study_opens_refits_and_predicts(version, tmp_path):
     assert f"Best: {opened.summary['winner']}." in repr(opened)
     assert "<table" in opened._repr_html_()
     records = [Record.load(folder, name) for name in study.models]
-    board = Standings(records, Split.load(folder)).tables()["leaderboard"]
+    board = Standings(records, Split.load(folder), study.metric).tables()["leaderboard"]
     assert board["gap_high"].tolist() == approx(opened.leaderboard["gap_high"].tolist())
 
     cause = "saved by an earlier foldwise" if version < FORMAT else ""

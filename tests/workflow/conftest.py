@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from tests.workflow import forked
 
 from foldwise.config.loading import load_config
 from foldwise.steps.job import Job
@@ -113,14 +114,17 @@ class Project:
             shutil.copy2(ROOT / name, self.home)
         return self.home
 
+    @property
+    def environment(self):
+        env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | self.env
+        return {name: value for name, value in env.items() if name != "FOLDWISE_MIRROR"}
+
     @contextmanager
     def started(self, *command, **options):
-        env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | self.env
-        env.pop("FOLDWISE_MIRROR", None)
         options = {"cwd": self.folder, "stderr": subprocess.STDOUT} | options
         with subprocess.Popen(
             list(map(str, command)),
-            env=env,
+            env=self.environment,
             stdout=subprocess.PIPE,
             text=True,
             start_new_session=True,
@@ -133,6 +137,13 @@ class Project:
                     os.killpg(process.pid, signal.SIGKILL)
 
     def call(self, *command, fails=False, **options):
+        if command[0] == "snakemake" and not options and not self.env:
+            arguments = list(map(str, command[1:]))
+            code, output = forked.snakemake(
+                arguments, self.folder, self.environment, TIMEOUT_SECONDS
+            )
+            assert code is not None and bool(code) == fails, output
+            return output
         with self.started(*command, **options) as process:
             output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
         assert bool(process.returncode) == fails, output + (errors or "")

@@ -1,8 +1,10 @@
 """The installed command, in a new environment outside the checkout."""
 
+import shutil
 import sys
 import tomllib
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 import yaml
@@ -24,16 +26,34 @@ def as_git_url(project, checkout):
     return f"git+{checkout.as_uri()}"
 
 
-@pytest.mark.parametrize("packaged", [as_wheel, as_git_url])
-def test_an_installed_foldwise_runs_a_study(new, original, tmp_path, packaged):
-    checkout, environment = new.copy_of_the_workflow(), tmp_path / "environment"
-    new.env |= {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
-    new.call("uv", "venv", "--python", sys.executable, environment)
+def installed(project, environment):
+    checkout = project.copy_of_the_workflow()
+    project.env |= {"PYTHONPATH": "", "PYTHONDONTWRITEBYTECODE": ""}
+    project.call("uv", "venv", "--python", sys.executable, environment)
     pinned = "--constraint", ROOT / "requirements.lock"
-    new.call("uv", "pip", "install", "--python", environment, *pinned, packaged(new, checkout))
-    checkout.rename(tmp_path / "gone")
+    project.call(
+        "uv", "pip", "install", "--python", environment, *pinned, as_wheel(project, checkout)
+    )
+    shutil.rmtree(checkout)
+    return environment
+
+
+def test_a_git_url_gives_the_files_of_the_wheel(new, tmp_path):
+    checkout = new.copy_of_the_workflow()
+    new.call(
+        "uv", "pip", "install", "--no-deps", "--target", tmp_path / "git", as_git_url(new, checkout)
+    )
+    with ZipFile(as_wheel(new, checkout)) as wheel:
+        files = {
+            name: wheel.read(name) for name in wheel.namelist() if name.startswith("foldwise/")
+        }
+    assert "foldwise/py.typed" in files
+    assert {name: (tmp_path / "git" / name).read_bytes() for name in files} == files
+
+
+def test_an_installed_foldwise_runs_a_study(new, original, tmp_path):
+    foldwise = installed(new, tmp_path / "environment") / "bin" / "foldwise"
     new.env["PATH"] = "/usr/bin:/bin"
-    foldwise = environment / "bin" / "foldwise"
 
     assert new.call(foldwise, "--version") == f"foldwise {PROJECT['version']}\n"
     assert all(word in new.call(foldwise, "--help") for word in ("run", "init", "predict", "refit"))

@@ -41,7 +41,7 @@ def test_the_rule_and_the_command_write_the_same_annotated_rows(done):
     rows = pd.read_csv(io.StringIO(text), keep_default_na=False)
     assert list(rows) == ["remark", "town", "age", "size", "prediction", "lower", "upper", "note"]
     assert list(rows["remark"]) == ["plain", "'=1+1", "007", "far"]
-    notes = ["", "unseen category: town", "missing: age", "outside the training range: size"]
+    notes = ["", "unseen category: town", "missing: age", "far outside the training range: size"]
     assert list(rows["note"]) == notes
     assert (rows["lower"] < rows["prediction"]).all()
     assert (rows["prediction"] < rows["upper"]).all()

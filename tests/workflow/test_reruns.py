@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from copy import deepcopy
 
 import pytest
 
@@ -37,18 +38,61 @@ def test_touching_the_data_and_the_code_does_nothing(done):
     assert not done.rewritten(whole=True)
 
 
-@pytest.mark.parametrize(
-    ("model", "settings"),
-    [
-        ("lasso", {"alpha": [0.1, 2]}),
-        ("ols", {"degree": 1, "features": {"drop": "age"}}),
-        ("ridge", {"alpha": 1}),
-    ],
-    ids=["parameters", "features", "added"],
-)
-def test_a_changed_model_is_refitted_with_the_blend(done, model, settings):
-    done.study["models"][model] = settings
-    assert done.refitted() == {model, "blend"}
+def with_models(**changes):
+    return lambda study, folder: study["models"].update(changes)
+
+
+def with_keys(**changes):
+    return lambda study, folder: study.update(changes)
+
+
+def with_older_data_of_the_same_size(study, folder):
+    original, data = (folder.parents[1] / name for name in ("houses.csv", "older.csv"))
+    data.write_text(original.read_text().replace("Bath", "Cork", 5))
+    os.utime(data, (1e9, 1e9))
+    assert data.stat().st_size == original.stat().st_size
+    study["data"] = data.name
+
+
+def dated_in_the_future(study, folder):
+    for path in folder.rglob("*"):
+        os.utime(path, (time.time() + 3600,) * 2)
+    study["models"]["lasso"]["alpha"] = 3
+
+
+CHANGES = {
+    "houses": (with_keys(), set()),
+    "parameters": (with_models(lasso={"alpha": [0.1, 2]}), {"lasso", "blend"}),
+    "features": (with_models(ols={"degree": 1, "features": {"drop": "age"}}), {"ols", "blend"}),
+    "added": (with_models(ridge={"alpha": 1}), {"ridge", "blend"}),
+    "seed": (with_keys(split={"seed": 2}), EVERY_MODEL),
+    "folds": (with_keys(cv={"folds": 4}), EVERY_MODEL),
+    "target": (with_keys(target="size"), EVERY_MODEL),
+    "metric": (with_keys(metric="mae"), EVERY_MODEL),
+    "interval": (with_keys(interval=0.5), set()),
+    "data": (with_older_data_of_the_same_size, EVERY_MODEL),
+    "future": (dated_in_the_future, {"lasso", "blend"}),
+}
+
+
+def test_each_change_refits_what_it_affects_in_its_own_study(done):
+    """Each change is made to a copy of the finished study, and one run takes them all."""
+    for name, (change, _) in CHANGES.items():
+        if name != "houses":
+            shutil.copytree(done.results, done.results.with_name(name))
+        change(
+            done.config["studies"].setdefault(name, deepcopy(done.study)),
+            done.results.with_name(name),
+        )
+    records = {path: path.stat().st_ino for path in done.folder.glob("results/*/models/*/fit.json")}
+    for path in records:
+        os.link(path, done.folder / f".keeps-inode-{records[path]}")
+    assert not [name for name in done.rewritten() if name.startswith("houses/")]
+    refitted = {name: set() for name in CHANGES}
+    for path in done.folder.glob("results/*/models/*/fit.json"):
+        if records.get(path) != path.stat().st_ino:
+            refitted[path.parents[2].name].add(path.parent.name)
+    assert refitted == {name: models for name, (_, models) in CHANGES.items()}
     done.assert_as_a_clean_run()
 
 
@@ -62,40 +106,10 @@ def test_a_removed_model_leaves_no_trace(done):
         assert figure.read_bytes() == (done.results / "figures" / figure.name).read_bytes()
 
 
-def test_a_study_is_added_and_changed_without_touching_the_others(done):
-    other = done.config["studies"]["other"] = done.study | {"models": ["mean"]}
-    first = done.rewritten()
-    other["target"] = "size"
-    second = done.rewritten()
-    assert "other/models/mean/model.joblib" in first & second
-    assert all(name.startswith("other/") for name in first | second)
-    done.assert_as_a_clean_run()
-
-
-def test_new_data_of_the_same_size_and_an_older_date_refits_everything(done, original):
-    data = done.folder / "houses.csv"
-    data.write_text(data.read_text().replace("Bath", "Cork", 5))
-    os.utime(data, (1e9, 1e9))
-    assert data.stat().st_size == (original.folder / "houses.csv").stat().st_size
-    assert done.refitted() == EVERY_MODEL
-    assert not done.table("leaderboard").equals(original.table("leaderboard"))
-    done.assert_as_a_clean_run()
-
-
-@pytest.mark.parametrize(
-    "change", [{"split": {"seed": 2}}, {"cv": {"folds": 4}}, {"target": "size"}], ids=str
-)
-def test_another_split_or_target_refits_everything(done, change):
-    done.study.update(change)
-    assert done.refitted() == EVERY_MODEL
-    done.assert_as_a_clean_run()
-
-
 @pytest.mark.parametrize(
     ("file", "models"),
     [
         ("families/lasso.py", {"lasso", "blend"}),
-        ("features/scaling.py", EVERY_MODEL),
         ("audit/names.py", EVERY_MODEL),
     ],
 )
@@ -136,14 +150,6 @@ def test_an_edit_is_noticed_after_snakemakes_records_are_lost(done):
     done.study["models"]["lasso"]["alpha"] = 3
     assert done.refitted() == {"lasso", "blend"}
     done.assert_as_a_clean_run()
-
-
-def test_an_edit_is_noticed_in_results_that_are_dated_in_the_future(done):
-    for path in done.results.rglob("*"):
-        os.utime(path, (time.time() + 3600,) * 2)
-    done.study["models"]["lasso"]["alpha"] = 3
-    done.run()
-    assert done.table("leaderboard").set_index("model")["params"]["lasso"].count('"alpha": 3') == 1
 
 
 def test_an_edit_that_is_undone_after_a_dry_run_costs_nothing(done):

@@ -7,7 +7,7 @@ import pytest
 
 MODULE = """
 rule all:
-    input: "{prefix}results/houses/figures/leaderboard.png"
+    input: "{prefix}results/houses/tables/leaderboard.csv"
 
 rule make_table:
     input: "houses.csv"

@@ -15,6 +15,8 @@ from foldwise.errors import InputError, exiting_on_faults
 from foldwise.running.workers import usable_cores
 from foldwise.sources.location import require_file
 from foldwise.steps.code import PACKAGE, WORKFLOW
+from foldwise.store.files import format_of
+from foldwise.store.migrations import PREDICTS_OTHERWISE
 
 PROFILES = next(
     home / "profiles" for home in (WORKFLOW, WORKFLOW.parent) if (home / "profiles").is_dir()
@@ -40,7 +42,14 @@ def _parser() -> argparse.ArgumentParser:
         "Other flags go to Snakemake, after FILE: --cores 4, --dry-run, --profile slurm, ...",
     )
     run.add_argument("file", metavar="FILE", help="a table, its URL, or a .yaml config")
-    run.add_argument("--target", metavar="COLUMN", help="the table's column to predict")
+    run.add_argument(
+        "--target",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="COLUMN",
+        help="the table's column to predict; with several, each gets a study",
+    )
     run.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="more settings")
     run.add_argument("--profile", help="a Snakemake profile; `slurm` is built in")
     init = command("init", "write a commented starter config")
@@ -69,19 +78,21 @@ def _require_config(path: Path) -> None:
         raise InputError(f"not valid YAML in UTF-8: {error}", str(path)) from None
 
 
-def _literal(name: str) -> str:
+def _literal(name: str | list[str]) -> str:
     """Quoted, so that Snakemake does not read a name such as 1.50 or [a] as something else."""
-    if "'" in name and re.fullmatch(r"[\w./][\w./' ()-]*[\w)]", name):
+    if isinstance(name, str) and "'" in name and re.fullmatch(r"[\w./][\w./' ()-]*[\w)]", name):
         return name  # an apostrophe within quotes would not survive the way to a cluster's job
     return f" {json.dumps(name, ensure_ascii=False)} "  # it strips quotes that are outermost
 
 
 def _run(arguments: argparse.Namespace, flags: list[str]) -> None:
-    given = {"target": arguments.target} if arguments.target else {}
+    files = [name for name in arguments.target[1:] if name.startswith("results/")]
+    targets, flags = [name for name in arguments.target if name not in files], [*files, *flags]
+    given = {"target": targets if len(targets) > 1 else targets[0]} if targets else {}
     if Path(arguments.file).suffix.lower() in (".yaml", ".yml", ".json"):
         _require_config(Path(arguments.file))
         flags += ["--configfile", arguments.file]
-    elif given:
+    elif given or any(setting.startswith("target=") for setting in arguments.config):
         given["data"] = arguments.file
     else:
         raise InputError(
@@ -128,8 +139,12 @@ def _refit(folder: Path) -> None:
     from foldwise.fitting.refitting import refit
     from foldwise.store.study import StoredStudy
 
-    refit(StoredStudy(folder), usable_cores())
+    stored = StoredStudy(folder)
+    refit(stored, usable_cores())
     print(f"Refitted the models in {folder}.")
+    for since, fixes in PREDICTS_OTHERWISE.items():
+        if format_of(folder / "summary.json") <= since:
+            print(f"They predict as before, with the same intervals, except that {fixes}.")
 
 
 def main() -> None:

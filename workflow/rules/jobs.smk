@@ -1,10 +1,11 @@
 # From a step and a job's wildcards to its files, its requests and its run.
 
-from foldwise.running import resources
+from foldwise.running import overview, resources
 from foldwise.running.patterns import is_literal
 from foldwise.sources.location import fetched_path
 
 SHARD = "results/{study}/shards/{item}/{scatteritem}.joblib"
+OVERVIEW = [f"results/{name}" for name in overview.FILES]
 CORES = workflow.resource_settings.cores or resources.CLUSTER_CORES
 
 
@@ -14,7 +15,12 @@ def files_of(jobs):
 
 def all_results(wildcards):
     """Naming every file makes Snakemake restore any that was deleted."""
-    return files_of(job for study in plan.studies for job in plan.jobs(study).values())
+    jobs = (job for study in plan.studies for job in plan.jobs(study).values())
+    return files_of(jobs) + OVERVIEW * (len(plan.studies) > 1)
+
+
+def reports(wildcards):
+    return files_of(plan.jobs(study)["report"] for study in plan.studies)
 
 
 def outputs_of(step):
@@ -77,3 +83,8 @@ def run_job(script, wildcards, threads, log, shards=(), **arguments):
 def run_fetch(output, log):
     with exiting_on_faults(fail):
         plan.fetch(output[0], log[0])
+
+
+def run_overview(log):
+    with exiting_on_faults(fail):
+        plan.write_overview(log[0])

@@ -1,7 +1,7 @@
-# A rule for each step of foldwise/steps/listing.py, and two that only Snakemake needs.
+# A rule for each step of foldwise/steps/listing.py, and three that only Snakemake needs.
 
 from foldwise.running.patterns import items_of
-from foldwise.running.tickets import fetch_ticket, ticket
+from foldwise.running.tickets import OVERVIEW_TICKET, fetch_ticket, ticket
 from foldwise.steps.listing import all_steps
 
 
@@ -72,3 +72,17 @@ rule search_folds:
         runtime=minutes_of("search"),
     run:
         run_job("search", wildcards, threads, log, destination=Path(output[0]))
+
+
+rule overview:
+    """A row for each of several studies, with a link to its report."""
+    input:
+        reports,
+        ticket=OVERVIEW_TICKET,
+    output:
+        OVERVIEW,
+    log:
+        f"{OVERVIEW_TICKET}.log",
+    localrule: True
+    run:
+        run_overview(log)

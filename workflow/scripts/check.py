@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Features, Study
 from foldwise.errors import InputError, under_key
 from foldwise.features.planning import plan_recipe
@@ -25,7 +26,6 @@ def run(job: Job, due: Collection[str], scratch: Path) -> None:
     split = _new_split(job.workspace, scratch) if "split" in due else Split.load(job.folder)
     if not split:
         return
-    _check_transform(study, split)
     recipes = [plan_recipe(study.features, split)]
     for name in study.blend_members:
         _check_leave_one_out(study, name, split)
@@ -52,24 +52,9 @@ def _new_split(workspace: Workspace, scratch: Path) -> Split | None:
     return split
 
 
-def _check_transform(study: Study, split: Split) -> None:
-    if not study.target_transform:
-        return
-    floor = 0 if study.target_transform == "log" else -1
-    targets = split.train_target, split.test_target
-    if outside := sum(int((target <= floor).sum()) for target in targets):
-        lowest = min(target.min(initial=floor) for target in targets)
-        way_out = "Use log1p" if lowest > -1 else "Remove target_transform"
-        raise InputError(
-            f"{study.target_transform} needs a target above {floor}, but '{split.roles.target}' is "
-            f"not in {outside:,} rows (the lowest is {lowest:g}). {way_out}, or leave them out "
-            "with `where`.",
-            "target_transform",
-        )
-
-
 def _check_leave_one_out(study: Study, name: str, split: Split) -> None:
-    closed_form = study.models[name].family in ("mean", "ols")
+    family = study.models[name].family
+    closed_form = family == "ols" or (family == "mean" and METRICS[study.metric].constant == "mean")
     limit = MAX_LEFT_OUT_IN_CLOSED_FORM if closed_form else MAX_LEFT_OUT
     if split.folds.leave_one_out and len(split.folds) > limit:
         raise InputError(

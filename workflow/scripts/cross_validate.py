@@ -2,27 +2,36 @@
 
 import shutil
 from importlib.metadata import PackageNotFoundError
+from pathlib import Path
 from typing import Any
 
+from foldwise.evaluation.band import TREES_FILE
+from foldwise.evaluation.intervals import Intervals
+from foldwise.evaluation.slices import slices
 from foldwise.evaluation.standings import Standings
 from foldwise.evaluation.summary import summarise
 from foldwise.fitting.record import Record
 from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
-from foldwise.store.files import write_json
+from foldwise.store.files import write_json, write_text
 from foldwise.store.receipts import jobs_begun, receipt_path
 from foldwise.store.tables import save_tables
 from foldwise.store.versions import library_versions, version_of
 
 
-def run(job: Job) -> None:
+def run(job: Job) -> list[Path]:
     study, folder = job.study, job.folder
     split = Split.load(folder)
-    standings = Standings([Record.load(folder, name) for name in study.models], split)
-    save_tables(standings.tables(), folder)
-    summary = {"study": job.workspace.name} | summarise(standings, study)
+    standings = Standings([Record.load(folder, name) for name in study.models], split, study.metric)
+    intervals = Intervals.learned(standings.winner, split, study, job.threads)
+    by_slice = slices(standings, intervals.rows, intervals.covered)
+    save_tables(standings.tables() | {"slices": by_slice}, folder)
+    if trees := intervals.band.trees:
+        write_text(folder / TREES_FILE, trees)
+    summary = {"study": job.workspace.name} | summarise(standings, study, intervals)
     write_json(folder / "summary.json", summary | {"provenance": _provenance(job, split)})
     _remove_leftovers(job)
+    return [folder / TREES_FILE] if trees else []
 
 
 def _provenance(job: Job, split: Split) -> dict[str, Any]:

@@ -17,6 +17,6 @@ from foldwise.store.tables import save_tables
 def run(job: Job) -> list[Path]:
     split, winner = Split.load(job.folder), read_json(job.folder / "summary.json")["winner"]
     predict = partial(predict_in_chunks, load_pipeline(job.folder, winner), threads=job.threads)
-    tables = explain(Record.load(job.folder, winner), split, predict)
+    tables = explain(Record.load(job.folder, winner), split, job.study.metric, predict)
     save_tables(tables | {"points": points(job.study, split)}, job.folder)
     return draw_figures(job.folder, "explain")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from foldwise.errors import InputError, suggest
-from foldwise.running.announce import COLUMNS, announcement, answer, figure, findings
+from foldwise.running.announce import announcement, answer, figure, findings, main_columns
 from foldwise.running.workers import usable_cores
 from foldwise.sources.location import require_file
 from foldwise.store.study import StoredStudy
@@ -86,7 +86,8 @@ class FinishedStudy:
         audited = (self._folder / "tables" / "audit.csv").exists()
         lines = findings(self._folder) if audited else []
         questions = "".join(f"<p>{escape(one)}</p>" for one in lines if one.startswith("Question"))
-        board = self.leaderboard[[*COLUMNS, "note"]]
+        columns = main_columns(self._folder)
+        board = self.leaderboard[[*columns, "note"]].rename(columns=columns)
         table = board.to_html(index=False, border=0, na_rep="", float_format=figure)
         return f"<p><b>{escape(answer(self._folder))}</b></p>{questions}{table}"
 

@@ -12,12 +12,13 @@ def config_schema() -> str:
     sections = schema["$defs"]
     for section in sections.values():
         for key, shape in section.get("properties", {}).items():
-            if lists := [one for one in shape.get("anyOf", [shape]) if one.get("type") == "array"]:
+            if lists := [one for one in shape.get("anyOf", [shape]) if "items" in one]:
                 section["properties"][key] = _either(shape, lists[0]["items"])
     sections["Source"] = _either(sections["Source"], {"type": "string"})
     sections["Model"] = _either(sections["Model"], {"type": "null"})
     study = sections["Study"]["properties"]
     study["models"] = _either(study["models"], {"type": ["array", "string"]})
+    study["target"] = _either(study["target"], {"type": "array", "items": study["target"]})
     several = {key: value for key, value in schema.items() if key != "$defs"}
     whole = _either(several, {"$ref": "#/$defs/Study"}) | {"$defs": sections}
     return json.dumps(whole, indent=1) + "\n"

@@ -1,22 +1,29 @@
 """From the mapping that Snakemake holds to named, typed studies."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from pydantic import Field, ValidationError
+from pydantic import Field, PrivateAttr, ValidationError
 
+from foldwise.config.matching import loosely
 from foldwise.config.section import Section
 from foldwise.config.settings import Name, Study
-from foldwise.config.source import Source, file_stem
-from foldwise.errors import InputError, suggest
+from foldwise.config.source import Source, file_stem, folder_name
+from foldwise.errors import InputError, suggest, under_key
 
 
 class Config(Section):
     mirror: str | None = None
     studies: dict[Name, Study] = Field(min_length=1)
+    _written_as: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def key_of(self, study: str) -> str:
+        """Where a study's settings stand in the config. Those of several targets share a place."""
+        return f"studies.{self._written_as[study]}"
 
     @property
     def mirror_folder(self) -> Path | None:
@@ -30,12 +37,55 @@ def names_a_study(given: Mapping[str, Any]) -> bool:
 
 def load_config(given: Mapping[str, Any]) -> Config:
     """Either `studies`, or the keys of one study, which is then named after its data."""
-    try:
-        if "studies" in given or not given.keys() & Study.model_fields:
-            return Config.model_validate(_without_strays(given))
+    if "studies" in given or not given.keys() & Study.model_fields:
+        settings = _without_strays(given)
+    else:
         study = {key: value for key, value in given.items() if key != "mirror"}
-        name = _name_after(Study.model_validate(study).data)
-        return Config.model_validate({"mirror": given.get("mirror"), "studies": {name: study}})
+        with _as_input_error():
+            name = _name_after(Study.model_validate(_by_target(study)[0]).data)
+        settings = {"mirror": given.get("mirror"), "studies": {name: study}}
+    if not isinstance(written := settings.get("studies"), dict):
+        with _as_input_error():
+            return Config.model_validate(settings)
+    studies: dict[str, Study] = {}
+    written_as = {}
+    for name, study in written.items():
+        with under_key(f"studies.{name}"):
+            each = _by_target(study)
+        for one in each:
+            with _as_input_error():
+                [(label, loaded)] = Config.model_validate({"studies": {name: one}}).studies.items()
+            label = label if one is study else folder_name(f"{label}-{loaded.target}")
+            if label in studies:
+                raise InputError(
+                    f"two studies would be called '{label}'. Rename one.", f"studies.{name}"
+                )
+            studies[label], written_as[label] = loaded, str(name)
+    with _as_input_error():
+        config = Config.model_validate(settings | {"studies": studies})
+    config._written_as = written_as
+    return config
+
+
+def _by_target(study: Any) -> list[Any]:
+    """A study for each of a list of targets, or else the study itself."""
+    if not isinstance(study, dict) or not isinstance(targets := study.get("target"), list | tuple):
+        return [study]
+    if not targets or len({loosely(str(target)) for target in targets}) < len(targets):
+        raise InputError("list at least one column, and each only once.", "target")
+    others = study.get("other_targets") or []
+    others = list(others) if isinstance(others, list | tuple) else [others]
+    return [
+        study
+        | {"target": target, "other_targets": [*others, *(one for one in targets if one != target)]}
+        for target in targets
+    ]
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
     except ValidationError as invalid:
         raise _first_fault(invalid) from None
 

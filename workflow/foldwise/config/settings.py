@@ -1,6 +1,8 @@
 """A study's settings. config/README.md describes each key."""
 
 import re
+from contextlib import suppress
+from math import inf
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -18,9 +20,10 @@ from pydantic import (
 
 from foldwise.config.catalog import FAMILIES
 from foldwise.config.expression import Expression
+from foldwise.config.metrics import METRICS
 from foldwise.config.section import Column, OneOrMore, Section
 from foldwise.config.source import Source, file_stem
-from foldwise.config.values import MAX_CANDIDATES, Range, as_values
+from foldwise.config.values import MAX_CANDIDATES, Range, as_values, typed
 from foldwise.errors import InputError, suggest
 
 NAME = r"\w(?:[\w .,()+-]{0,98}[\w)])?"
@@ -44,6 +47,13 @@ def _plain(values: list[Any] | Range) -> Any:
     return values.model_dump() if isinstance(values, Range) else values
 
 
+def _metric(name: str) -> str:
+    if name.strip().casefold() not in METRICS:
+        raise InputError(f"no metric '{name}'. {suggest(name, METRICS)}")
+    return name.strip().casefold()
+
+
+MetricName = Annotated[str, AfterValidator(_metric), Field(json_schema_extra={"enum": [*METRICS]})]
 Name = Annotated[str, AfterValidator(_folder_name)]
 Label = Annotated[str, BeforeValidator(_label)]
 Formula = Annotated[str, AfterValidator(lambda text: Expression(text).text)]
@@ -142,7 +152,12 @@ class Model(Section):
 class Study(Section):
     data: Source
     target: Column
+    other_targets: Columns = Field(default_factory=list)
     where: Formula | None = None
+    metric: MetricName = "rmse"
+    weight: Column | None = None
+    interval: float = Field(default=0.9, gt=0, lt=1)
+    bounds: tuple[float | None, float | None] | None = None
     target_transform: Literal["log", "log1p"] | None = None
     features: Features = Field(default_factory=Features)
     split: SplitSettings = Field(default_factory=SplitSettings)
@@ -178,6 +193,17 @@ class Study(Section):
         order = sorted(models, key=lambda name: (families.index(models[name].family), name))
         return {name: models[name] for name in order}
 
+    @field_validator("bounds", mode="wrap")
+    @classmethod
+    def _least_then_most(cls, given: Any, validate: Any) -> Any:
+        with suppress(ValueError):
+            bounds = validate(typed(given))
+            if not bounds or None in bounds or bounds[0] < bounds[1]:
+                return bounds
+        raise InputError(
+            f"give the least and the most, such as [0, 100] or [0, null], not {given}."
+        )
+
     @model_validator(mode="after")
     def _compatible_folds(self) -> Self:
         if self.split.time and self.cv.folds == "loo":
@@ -185,6 +211,13 @@ class Study(Section):
         if self.cv.repeats > 1 and (self.split.time or self.cv.folds == "loo"):
             raise InputError("with split.time or loo, every repeat is the same.", "cv.repeats")
         return self
+
+    @property
+    def given_bounds(self) -> tuple[float, float] | None:
+        if not self.bounds:
+            return None
+        least, most = self.bounds
+        return -inf if least is None else least, inf if most is None else most
 
     def features_of(self, model: str) -> Features:
         return self.features.refined_by(self.models[model].features)

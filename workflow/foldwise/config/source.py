@@ -69,5 +69,8 @@ class Source(Reading):
 def file_stem(path: str) -> str:
     """`houses` for data/houses.csv.gz, made safe to use as a name under results/."""
     name = re.sub(r"\.(gz|zip)$", "", PurePosixPath(path).name, flags=re.IGNORECASE)
-    safe = re.sub(r"[^\w .,()+-]", "_", PurePosixPath(name).stem)[:100]
-    return safe.lstrip(" .,()+-").rstrip(" .,(+-") or "data"
+    return folder_name(PurePosixPath(name).stem)
+
+
+def folder_name(text: str) -> str:
+    return re.sub(r"[^\w .,()+-]", "_", text)[:100].lstrip(" .,()+-").rstrip(" .,(+-") or "data"

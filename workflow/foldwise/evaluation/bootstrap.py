@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.fitting.scores import Scoring
+
 RESAMPLES = 1000
 MAX_TEST_BLOCKS = 1000
 QUANTILES = (0.025, 0.975)
-HUGE = 1e300  # an overflowed sum still has to lose, where infinity times no weight would be NaN
+WILD_SHARE = 0.05  # of the leader's whole loss
 
 
 @dataclass(frozen=True)
@@ -23,33 +25,49 @@ def _resamples(blocks: int, seed: int) -> np.ndarray:
     return np.array([np.bincount(one, minlength=blocks) for one in drawn], dtype=float)
 
 
-def corrected_for_selection(errors: np.ndarray, rows: np.ndarray, seed: int) -> Estimate:
-    """BBC-CV: pick the best candidate on a resample, and score it on the blocks left out.
+class Selection:
+    """BBC-CV: pick the best candidate on a resample of the blocks, and score it on the others.
 
-    Both arguments are candidates x blocks: sums of squared errors, and numbers of rows.
+    Losses are weighted sums, as candidates x blocks.
     """
-    scored = rows.all(axis=0)
-    errors, rows = errors[:, scored].clip(max=HUGE), rows[:, scored]
-    drawn = _resamples(errors.shape[1], seed)
-    drawn = drawn[(drawn == 0).any(axis=1)]
-    picked = ((drawn @ errors.T) / (drawn @ rows.T)).argmin(axis=1)
-    left_out = drawn == 0
-    scores = np.sqrt(
-        (errors[picked] * left_out).sum(axis=1) / (rows[picked] * left_out).sum(axis=1)
-    )
-    low, high = np.quantile(scores, QUANTILES)
-    # A rare resample picks a candidate that explodes on one row. It counts, but cannot dominate.
-    return Estimate(float(scores.clip(low, high).mean()), float(low), float(high))
+
+    def __init__(self, weights: np.ndarray, seed: int) -> None:
+        drawn = _resamples(len(weights), seed)
+        self._weights, self._drawn = weights, drawn[(drawn == 0).any(axis=1)]
+        self._left_out = (self._drawn == 0).astype(float)
+
+    def optimism(self, losses: np.ndarray, leader: int) -> float:
+        """By what factor the leader's loss is too low, for its having been picked from these.
+
+        A rival that explodes on one block would be picked whenever that block is left out. It was
+        never a contender, and says nothing about the leader.
+        """
+        own = losses[leader]
+        wild = losses.max(axis=1) > own.max() + WILD_SHARE * own.sum()
+        contenders = losses[~wild]
+        picked = (self._drawn @ contenders.T).argmin(axis=1)
+        fair, flattered = (contenders[picked] * self._left_out).sum(), (self._left_out @ own).sum()
+        return max(float(fair / flattered), 1.0) if flattered else 1.0
+
+    def estimate(self, losses: np.ndarray, scoring: Scoring) -> Estimate:
+        """The pooled score of one candidate's losses, and how far new rows may differ from it."""
+        value = float(scoring.of_sums(losses.sum(), self._weights.sum()))
+        scores = scoring.of_sums(self._left_out @ losses, self._left_out @ self._weights)
+        low, high = np.quantile(scores, QUANTILES)
+        return Estimate(value, min(float(low), value), max(float(high), value))
 
 
-def with_interval(errors: np.ndarray, units: np.ndarray, seed: int) -> Estimate:
-    """The RMSE of these errors. Rows of one unit are resampled together."""
+def with_interval(errors: np.ndarray, scoring: Scoring, units: np.ndarray, seed: int) -> Estimate:
+    """The score of these errors. Rows of one unit are resampled together."""
     unit = np.unique(units, return_inverse=True)[1]
     block = unit * min(MAX_TEST_BLOCKS, unit.max() + 1) // (unit.max() + 1)
-    squared, rows = np.bincount(block, errors**2), np.bincount(block)
-    value = float(np.sqrt(squared.sum() / rows.sum()))
-    if len(rows) < 2:
+    losses, weights = (
+        np.bincount(block, scoring.losses(errors)),
+        np.bincount(block, scoring.weights),
+    )
+    value = float(scoring.of_sums(losses.sum(), weights.sum()))
+    if len(weights) < 2:
         return Estimate(value, np.nan, np.nan)
-    drawn = _resamples(len(rows), seed)
-    low, high = np.quantile(np.sqrt((drawn @ squared) / (drawn @ rows)), QUANTILES)
+    drawn = _resamples(len(weights), seed)
+    low, high = np.quantile(scoring.of_sums(drawn @ losses, drawn @ weights), QUANTILES)
     return Estimate(value, float(low), float(high))

@@ -9,15 +9,17 @@ import pandas as pd
 from foldwise.config.settings import Study
 from foldwise.evaluation.showing import (
     PLOTTED_ROWS,
+    brief_labels,
     shown_rows,
     strongest,
     value_and_label,
 )
-from foldwise.features.definitions import as_labels
 from foldwise.features.planning import plan_recipe
 from foldwise.features.slots import GAP_LABEL
 from foldwise.fitting.record import Record
+from foldwise.fitting.scores import Scoring
 from foldwise.splitting.split import Split
+from foldwise.splitting.weights import mean_of
 from foldwise.store.tables import as_table
 
 Predict = Callable[[pd.DataFrame], np.ndarray]
@@ -30,17 +32,20 @@ SHUFFLED_CELLS = 10**7
 DEPENDENCE_COLUMNS, DEPENDENCE_VALUES, DEPENDENCE_ROWS = 4, 15, 100
 
 
-def explain(winner: Record, split: Split, predict: Predict) -> dict[str, pd.DataFrame]:
-    importance = _importance(_shuffled_set(split), winner.sources, split, predict)
+def explain(winner: Record, split: Split, metric: str, predict: Predict) -> dict[str, pd.DataFrame]:
+    importance = _importance(winner.sources, split, metric, predict)
     leading = importance["column"].tolist()[:DEPENDENCE_COLUMNS]
     errors = _residuals(winner, split)
-    worst = errors.loc[errors["residual"].abs().nlargest(WORST_ROWS).index]
+    losses = Scoring.of(metric, split).losses(winner.out_of_fold[0] - split.train_target)
+    worst = errors.loc[
+        pd.Series(losses, split.train.index)[errors.index].nlargest(WORST_ROWS).index
+    ]
     values = _spelled_out(split.train.loc[worst.index, leading])
     return {
         "residuals": as_table("residuals", shown_rows(errors, RESIDUAL_ROWS)),
         "worst_rows": as_table("worst_rows", worst.assign(values=values)),
         "importance": importance,
-        "partial_dependence": _dependence(split.train[winner.sources], leading, predict),
+        "partial_dependence": _dependence(split, winner.sources, leading, predict),
     }
 
 
@@ -72,20 +77,12 @@ def _residuals(winner: Record, split: Split) -> pd.DataFrame:
 
 
 def _spelled_out(rows: pd.DataFrame) -> list[str]:
-    cells = [f"{name} = " + _brief(values).fillna(GAP_LABEL) for name, values in rows.items()]
+    cells = [f"{name} = " + brief_labels(values).fillna(GAP_LABEL) for name, values in rows.items()]
     return ["; ".join(row) for row in zip(*cells, strict=True)] or [""] * len(rows)
 
 
-def _brief(values: pd.Series) -> pd.Series:
-    if values.dtype.kind == "f":
-        values = values.map("{:.5g}".format).astype(float).mask(values.abs() >= 1e5, values.round())
-    return as_labels(values)
-
-
-def _importance(
-    rows: pd.DataFrame, sources: list[str], split: Split, predict: Predict
-) -> pd.DataFrame:
-    """The rise in RMSE when a column's values are shuffled among the rows."""
+def _importance(sources: list[str], split: Split, metric: str, predict: Predict) -> pd.DataFrame:
+    """The rise in the score when a column's values are shuffled among the rows."""
     if not sources:
         return as_table("importance", None)
     columns = sources
@@ -93,8 +90,8 @@ def _importance(
         sample = shown_rows(split.train, PLOTTED_ROWS)
         columns = list(strongest(sample[sources], sample[split.roles.target], MAX_SHUFFLED_COLUMNS))
     each = _predictions_per_column(len(sources))
-    rows = shown_rows(rows, each)
-    target, rows = rows[split.roles.target].to_numpy(float), rows[sources]
+    rows = shown_rows(_shuffled_set(split), each)
+    scoring, rows = Scoring.of(metric, split, rows), rows[sources]
     repeats = min(each // len(rows), 20)
     random = np.random.RandomState(0)
     own = np.tile(np.arange(len(rows)), repeats)
@@ -103,26 +100,32 @@ def _importance(
     for turn, name in enumerate(columns):
         taken = np.concatenate([shuffled if at == turn else own for at in range(len(columns))])
         stacked[name] = rows[name].take(taken).array
-    before = np.square(predict(rows) - target)
-    after = np.square(predict(stacked).reshape(len(columns), repeats, -1) - target).mean(axis=1)
-    score, scores = np.sqrt(before.mean()), np.sqrt(after.mean(axis=1))
-    spread = (after - before).std(axis=1, ddof=1) / np.sqrt(len(rows))
-    table = {"column": columns, "rmse_increase": scores - score}
-    table["se"] = spread / np.where(scores + score > 0, scores + score, 1)
-    return as_table("importance", table).sort_values(
-        "rmse_increase", ascending=False, kind="stable"
-    )
+    before = predict(rows) - scoring.target
+    after = predict(stacked).reshape(len(columns), repeats, -1) - scoring.target
+    table: dict[str, Any] = {"column": columns}
+    for name, measure in reversed(scoring.measures.items()):  # the metric's own `se` stays
+        losses, score = measure.losses(after).mean(axis=1), measure.score(before)
+        scores = measure.of_sums(losses.sum(axis=1), measure.weights.sum())
+        rises = losses - measure.losses(before)
+        rises -= rises.mean(axis=1, keepdims=True) * measure.weights
+        table[f"{name}_increase"] = scores - score
+        table["se"] = rises.std(axis=1, ddof=1) / np.sqrt(len(rows)) / measure.slope(scores, score)
+    ranked = as_table("importance", table)
+    return ranked.sort_values("score_increase", ascending=False, kind="stable")
 
 
-def _dependence(train: pd.DataFrame, columns: list[str], predict: Predict) -> pd.DataFrame:
+def _dependence(
+    split: Split, sources: list[str], columns: list[str], predict: Predict
+) -> pd.DataFrame:
     """The mean prediction when every row is given the same value of a column."""
-    rows, parts = shown_rows(train, DEPENDENCE_ROWS), []
+    train, rows, parts = split.train, shown_rows(split.train, DEPENDENCE_ROWS), []
+    weights, rows = split.weights_of(rows), rows[sources]
     for name in columns:
         if (grid := _typical_values(train[name].dropna())).empty:
             continue
         stacked = rows.take(np.tile(np.arange(len(rows)), len(grid))).reset_index(drop=True)
         stacked[name] = grid.repeat(len(rows)).array
-        means = predict(stacked).reshape(len(grid), -1).mean(axis=1)
+        means = mean_of(predict(stacked).reshape(len(grid), -1), weights)
         parts.append(pd.DataFrame({"column": name} | value_and_label(grid) | {"prediction": means}))
     return as_table("partial_dependence", pd.concat(parts) if parts else None)
 

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit.checks import audit
+from foldwise.audit.weights import find_count_under_exposure, find_weights
+from foldwise.audit.wild import find_wild_values
 from foldwise.config.settings import Study
 from foldwise.errors import listed
 from foldwise.evaluation.showing import PLOTTED_ROWS, shown_rows, strongest, value_and_label
@@ -28,8 +30,9 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
     recipes = [plan_recipe(settings, split) for settings in study.features_in_use]
     values = {name: one for recipe in recipes for name, one in _as_seen(recipe, train).items()}
     features, target = pd.DataFrame(values, copy=False), train[split.roles.target]
-    unused = train.columns.difference([*features.columns, split.roles.target], sort=False)
     roles = split.roles
+    spoken_for = [*features.columns, roles.target, roles.weight, *roles.other_targets]
+    unused = train.columns.drop(spoken_for, errors="ignore")
     findings = [
         *audit(
             features,
@@ -38,6 +41,13 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
             grouped=bool(roles.group),
             timed=bool(roles.time),
         ),
+        *(
+            find_count_under_exposure(roles.weight, target)
+            if roles.weight
+            else find_weights(features, target)
+        ),
+        *_wild_values(recipes, split),
+        *_two_values(target),
         *(_as_handled(finding, features) for finding in split.findings),
         *_encodings(recipes),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
@@ -58,6 +68,25 @@ def _as_seen(recipe: Recipe, train: pd.DataFrame) -> dict[str, pd.Series]:
     values = recipe.values(train)
     categories = [feature.name for feature in recipe.features if feature.kind == "category"]
     return values | {name: as_labels(values[name]) for name in categories}
+
+
+def _wild_values(recipes: list[Recipe], split: Split) -> list[Finding]:
+    """In the test rows too, where one would explain a test error far above the expected one."""
+    rows = pd.concat([split.train, split.test]).sort_index()
+    values = {name: one for recipe in recipes for name, one in _as_seen(recipe, rows).items()}
+    with np.errstate(all="ignore"):
+        return list(find_wild_values(pd.DataFrame(values, copy=False), rows[split.roles.target]))
+
+
+def _two_values(target: pd.Series) -> list[Finding]:
+    low, high = target.min(), target.max()
+    if not target.isin([low, high]).all():
+        return []
+    what = "a prediction" if (low, high) == (0, 1) else "a prediction's place between them"
+    message = (
+        f"'{target.name}' is only {low:g} or {high:g}, so {what} is the probability of {high:g}."
+    )
+    return [Finding("target", str(target.name), len(target), message)]
 
 
 def _as_handled(finding: Finding, features: pd.DataFrame) -> Finding:

@@ -1,6 +1,5 @@
 """Predictions for new rows, with an interval and a note on what makes one doubtful."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +10,9 @@ from sklearn.pipeline import Pipeline
 from foldwise.config.estimators import importing_from
 from foldwise.config.matching import match_column
 from foldwise.errors import InputError, listed
-from foldwise.evaluation.conformal import Band
+from foldwise.evaluation.band import Band, columns_of
 from foldwise.features.recipe import Recipe
+from foldwise.features.slots import UNSEEN
 from foldwise.fitting.record import Record
 from foldwise.reading.frames import plain_frame
 from foldwise.reading.schema import conform
@@ -23,6 +23,10 @@ from foldwise.store.pipelines import module_folders
 from foldwise.store.study import StoredStudy
 
 ADDED = ("prediction", "lower", "upper", "note")
+OUTSIDE = "outside the training range"
+FAR = 0.5  # of a feature's range
+Doubt = tuple[str, str, np.ndarray]
+"""Its kind, the column that raises it and the rows that it concerns."""
 
 
 def recipes_of(pipeline: Pipeline) -> list[Recipe]:
@@ -64,37 +68,61 @@ class Predictor:
     def _added(self, given: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
         with importing_from(*module_folders(self._stored.folder)):
             predictions = predict_in_chunks(self._pipeline, typed, self._threads)
-        notes = _notes(self._recipes, given, typed)
-        columns = predictions, *self._band().around(predictions), notes
+        doubts, beyond = _doubts(self._recipes, given, typed)
+        ends = self._interval(predictions, typed, beyond)
+        columns = predictions, *ends, _notes(doubts, len(typed))
         return pd.DataFrame(dict(zip(ADDED, columns, strict=True)), given.index)
 
+    def _interval(
+        self, predictions: np.ndarray, typed: pd.DataFrame, beyond: np.ndarray
+    ) -> np.ndarray:
+        """No out-of-fold error speaks for a row far outside the data, so any target is possible."""
+        band, seen = self._band(), self._stored.summary["design"].get("target_range")
+        sizes = band.sizes(predictions, columns_of(self._recipes, typed) if band.trees else {})
+        if not seen:  # the study's intervals were learned without it, and stay as they were
+            return band.around(predictions, sizes)
+        ends = band.around(predictions, sizes * (1 + np.minimum(beyond, FAR)))
+        widest = np.array([np.minimum(ends[0], seen[0]), np.maximum(ends[1], seen[1])])
+        return np.where(beyond > FAR, widest, ends)
+
     def _band(self) -> Band:
-        stored, interval = self._stored, self._stored.summary["prediction_interval"]
+        stored = self._stored
         if self._model == stored.summary["winner"]:
-            return Band(interval["half_width"], interval["transform"])
-        out_of_fold = Record.load(stored.folder, self._model).out_of_fold
-        target = Split.load(stored.folder, columns=[]).train_target
-        return Band.from_residuals(out_of_fold, target, interval["transform"])
+            return Band.stored(stored.summary["prediction_interval"]["band"], stored.folder)
+        from foldwise.evaluation.intervals import Intervals
+
+        record, split = Record.load(stored.folder, self._model), Split.load(stored.folder)
+        return Intervals.learned(record, split, stored.study, self._threads).band
 
 
 def _doubts(
     recipes: list[Recipe], written: pd.DataFrame, typed: pd.DataFrame
-) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each kind of doubt, the column that raises it and the rows that it concerns."""
+) -> tuple[list[Doubt], np.ndarray]:
+    """And by how many of its own ranges each row's farthest feature, but for a time, is outside."""
+    doubts: list[Doubt] = []
     seen: set[str] = set()
+    farthest = np.zeros(len(typed))
     for recipe in recipes:
         fresh = [feature for feature in recipe.features if feature.name not in seen]
         values = recipe.values(typed) if fresh else {}
         for feature in fresh:
-            seen.add(feature.name)
-            column = values[feature.name]
-            kind = "unseen category" if feature.kind == "category" else "outside the training range"
-            yield kind, feature.name, feature.is_novel(column)
-            if (gaps := column.isna().to_numpy()).any():
-                cells = match_column(feature.name, written.columns)
-                filled = _is_filled(written[cells]) if cells else False
-                yield "read as missing", feature.name, gaps & filled
-                yield "missing", feature.name, gaps & ~np.asarray(filled)
+            seen.add(name := feature.name)
+            if feature.kind == "category":
+                doubts.append(("unseen category", name, feature.columns(values[name])[0] == UNSEEN))
+            else:
+                beyond = feature.beyond(values[name])
+                doubts.append((f"just {OUTSIDE}", name, (beyond > 0) & (beyond <= FAR)))
+                doubts.append((f"far {OUTSIDE}", name, beyond > FAR))
+                if not recipe.is_time(feature) and feature.span[0] < feature.span[1]:
+                    farthest = np.fmax(farthest, beyond)
+            if (gaps := values[name].isna().to_numpy()).any():
+                cells = match_column(name, written.columns)
+                filled = _is_filled(written[cells]) if cells else np.zeros(len(gaps), bool)
+                doubts += [
+                    ("read as missing", name, gaps & filled),
+                    ("missing", name, gaps & ~filled),
+                ]
+    return doubts, farthest
 
 
 def _is_filled(cells: pd.Series) -> np.ndarray:
@@ -102,12 +130,12 @@ def _is_filled(cells: pd.Series) -> np.ndarray:
     return (cells.notna() & ~np.asarray(blank)).to_numpy()
 
 
-def _notes(recipes: list[Recipe], written: pd.DataFrame, typed: pd.DataFrame) -> np.ndarray:
+def _notes(doubts: list[Doubt], rows: int) -> np.ndarray:
     by_row: dict[int, dict[str, list[str]]] = {}
-    for kind, column, concerned in _doubts(recipes, written, typed):
+    for kind, column, concerned in doubts:
         for row in np.flatnonzero(concerned).tolist():
             by_row.setdefault(row, {}).setdefault(kind, []).append(column)
-    notes = np.full(len(typed), "", dtype=object)
-    for row, doubts in by_row.items():
-        notes[row] = "; ".join(f"{kind}: {listed(columns, 5)}" for kind, columns in doubts.items())
+    notes = np.full(rows, "", dtype=object)
+    for row, kinds in by_row.items():
+        notes[row] = "; ".join(f"{kind}: {listed(columns, 5)}" for kind, columns in kinds.items())
     return notes

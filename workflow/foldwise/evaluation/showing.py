@@ -44,3 +44,11 @@ def value_and_label(values: pd.Series) -> dict[str, pd.Series]:
             "label": as_labels(values),
         }
     return {"value": values.astype(float)}
+
+
+def brief_labels(values: pd.Series, digits: int = 5) -> pd.Series:
+    """Values as text, with fractions cut to so many digits."""
+    if values.dtype.kind == "f":
+        cut = values.map(f"{{:.{digits}g}}".format).astype(float)
+        values = cut.mask(values.abs() >= 10**digits, values.round())
+    return as_labels(values)

@@ -1,26 +1,28 @@
 """Rank a study's models, and lay their records out as tables."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from foldwise.evaluation.verdict import ROUNDING, Comparison, compare
+from foldwise.config.metrics import METRICS
+from foldwise.evaluation.verdict import Comparison, compare
 from foldwise.fitting.record import Record
-from foldwise.fitting.scores import rmse
+from foldwise.fitting.scores import Scoring
 from foldwise.splitting.split import Split
+from foldwise.splitting.weights import deviation_of
 from foldwise.store.outputs import TABLES
 from foldwise.store.tables import as_table
 
 
 def score_of(record: Record) -> float:
-    return np.inf if record.failure else float(record.cv_rmse[record.best])
+    return np.inf if record.failure else float(record.cv_score[record.best])
 
 
 def simplest_within(record: Record, limit: float) -> int | None:
-    return next((at for at in record.simplest_first if record.cv_rmse[at] <= limit), None)
+    return next((at for at in record.simplest_first if record.cv_score[at] <= limit), None)
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,26 @@ class Standings:
 
     records: list[Record]
     split: Split
+    metric: str
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return Scoring.of(self.metric, self.split)
+
+    @cached_property
+    def test_scoring(self) -> Scoring:
+        return Scoring.of(self.metric, self.split, self.split.test)
 
     @cached_property
     def ranked(self) -> list[Record]:
         """Best first. Of models that differ only by rounding error, the simpler one leads."""
-        target = self.split.train_target
-        noise = 1e-3 * ROUNDING * np.abs(target).max()
-        waiting, order = list(self.records), []
+        noise = self.scoring.rounding_error()
+        waiting, order = [record for record in self.records if not record.same_as], []
         while waiting:
             lowest = min(map(score_of, waiting))
             equal = (score_of(one) <= lowest * (1 + 1e-12) + noise for one in waiting)
             order.append(waiting.pop(list(equal).index(True)))
+            order += [record for record in self.records if record.same_as == order[-1].name]
         return order
 
     @property
@@ -51,11 +62,18 @@ class Standings:
         return [record for record in self.ranked if not record.failure]
 
     @cached_property
+    def distinct(self) -> list[Record]:
+        """Without a blend that is one of the other models."""
+        return [record for record in self.fitted if not record.same_as]
+
+    @cached_property
     def comparisons(self) -> dict[str, Comparison]:
-        best, rivals = self.winner, self.fitted[1:]
-        shared = best.out_of_fold, self.split.train_target, self.split.folds, len(rivals)
-        others = {rival.name: compare(rival.out_of_fold, *shared) for rival in rivals}
-        return {best.name: Comparison(0.0, 0.0, "best", 0)} | others
+        best, *rivals = self.distinct
+        shared = best.out_of_fold, self.scoring, self.split.folds, len(rivals)
+        found = {best.name: Comparison(0.0, 0.0, "best", 0)}
+        found |= {rival.name: compare(rival.out_of_fold, *shared) for rival in rivals}
+        copies = (record for record in self.fitted if record.same_as)
+        return found | {one.name: _as_copy(found[one.same_as]) for one in copies}
 
     def named(self, verdict: str) -> list[str]:
         return [name for name, found in self.comparisons.items() if found.verdict == verdict]
@@ -68,7 +86,7 @@ class Standings:
             "fold_scores": pd.concat(map(_fold_scores, scored)),
         }
         own["leaderboard"]["folds_lost"] = own["leaderboard"]["folds_lost"].astype("Int64")
-        others = [name for name in TABLES["cross_validate"] if name not in own]
+        others = [name for name in TABLES["cross_validate"] if name not in (*own, "slices")]
         return own | {name: self._gathered(name) for name in others}
 
     def _gathered(self, table: str) -> pd.DataFrame:
@@ -82,38 +100,49 @@ class Standings:
         if record.failure:
             params = record.params[0] if record.params else "{}"
             return row | {"params": params, "verdict": "failed", "note": record.failure}
-        errors = record.on_train - self.split.train_target
+        scored = ~np.isnan(record.on_train)
+        errors = (record.on_train - self.scoring.target)[scored]
         limit = score_of(record) + record.cv_se[record.best]
         simplest = simplest_within(record, limit)
         notes = [f"{edge}." for edge in record.edges]
         if failed := sum(map(bool, record.notes)):
             notes.append(f"{failed} of {len(record.notes)} candidates failed: see candidates.csv.")
+        notes += ["It takes no weights, so it was fitted without them."] * record.ignores_weights
+        notes += [f"It is {record.same_as} alone."] * bool(record.same_as)
+        for name, measure in self.scoring.measures.items():
+            row[f"cv_{name}"] = getattr(record, f"cv_{name}")[record.best]
+            row[f"train_{name}"] = measure.score(errors, scored)
         row |= {
             "params": record.params[record.best],
-            "cv_rmse": score_of(record),
             "cv_se": record.cv_se[record.best],
-            "train_rmse": rmse(errors[~np.isnan(errors)]),
             "simplest_params": record.params[record.best if simplest is None else simplest],
             "note": " ".join(notes),
         }
         return row | self._test_scores(record) | asdict(self.comparisons[record.name])
 
     def _test_scores(self, record: Record) -> dict[str, float]:
-        if not len(target := self.split.test_target):
+        test = self.test_scoring
+        if not len(test.target):
             return {}
-        errors = record.on_test - target
-        score = float(rmse(errors))
-        explained = 1 - score**2 / target.var() if target.var() else np.nan
-        return {"test_rmse": score, "test_mae": np.abs(errors).mean(), "test_r2": explained}
+        errors = record.on_test - test.target
+        measures = test.measures | {"mae": replace(test, metric=METRICS["mae"])}
+        scores = {f"test_{name}": float(one.score(errors)) for name, one in measures.items()}
+        spread = deviation_of(test.target, test.weights) if np.ptp(test.target) else np.nan
+        return scores | {"test_r2": 1 - (scores["test_rmse"] / spread) ** 2}
+
+
+def _as_copy(original: Comparison) -> Comparison:
+    return original if original.verdict == "worse" else replace(original, verdict="same")
 
 
 def _candidates(record: Record) -> pd.DataFrame:
-    scores = pd.Series(record.cv_rmse).iloc[record.simplest_first]
+    scores = pd.Series(record.cv_score).iloc[record.simplest_first]
     table = {
         "model": record.name,
         "params": record.params,
         "cv_rmse": record.cv_rmse,
-        "cv_sd": record.fold_rmse.std(axis=1, ddof=1),
+        "cv_score": record.cv_score,
+        "cv_sd": record.fold_score.std(axis=1, ddof=1),
         "rank": scores.rank(method="first").sort_index().astype("Int64"),
         "note": record.notes,
     }
@@ -123,5 +152,6 @@ def _candidates(record: Record) -> pd.DataFrame:
 def _fold_scores(record: Record) -> pd.DataFrame:
     candidate, fold = np.indices(record.fold_rmse.shape).reshape(2, -1)
     params = pd.Series(record.params).take(candidate).to_numpy()
-    table = {"model": record.name, "params": params, "fold": fold, "rmse": record.fold_rmse.ravel()}
-    return as_table("fold_scores", table)
+    table = {"model": record.name, "params": params, "fold": fold}
+    scores = {"rmse": record.fold_rmse.ravel(), "score": record.fold_score.ravel()}
+    return as_table("fold_scores", table | scores)

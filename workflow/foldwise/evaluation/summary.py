@@ -1,7 +1,6 @@
 """The study's answer and its provenance, as summary.json holds them."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,22 +8,24 @@ import pandas as pd
 
 from foldwise.config.catalog import FAMILIES
 from foldwise.config.settings import Study
-from foldwise.evaluation.bootstrap import corrected_for_selection, with_interval
-from foldwise.evaluation.conformal import LEVEL, Band
+from foldwise.evaluation.bootstrap import with_interval
+from foldwise.evaluation.expectation import expected_errors
 from foldwise.evaluation.explanations import rows_explained
+from foldwise.evaluation.intervals import Intervals
 from foldwise.evaluation.standings import Standings, score_of, simplest_within
+from foldwise.evaluation.wild import wild_shares
 from foldwise.fitting.record import Record
+from foldwise.fitting.scores import Scoring
 from foldwise.splitting.copies import copy_sets
 from foldwise.splitting.dealing import MAX_BLOCKS_IN_TIME
 from foldwise.splitting.split import Split
+from foldwise.splitting.weights import deviation_of, mean_of, median_of
 
 
-def summarise(standings: Standings, study: Study) -> dict[str, Any]:
+def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[str, Any]:
     winner, split, seed = standings.winner, standings.split, study.split.seed
-    errors, rows = _all_candidates(standings.fitted)
-    expected = corrected_for_selection(errors, rows, seed)
-    band = Band.from_residuals(winner.out_of_fold, split.train_target, study.target_transform)
-    summary = {
+    scoring, floor = standings.scoring, next(one for one in standings.records if one.name == "mean")
+    return {
         "winner": winner.name,
         "params": json.loads(winner.params[winner.best]),
         "tied": standings.named("tied"),
@@ -33,31 +34,44 @@ def summarise(standings: Standings, study: Study) -> dict[str, Any]:
         "beats_mean": "mean" in standings.named("worse"),
         "simplest": _simplest(standings),
         "edges": winner.edges,
-        "cv_rmse": score_of(winner),
-        "expected_rmse": expected.value,
-        "expected_rmse_interval": [expected.low, expected.high],
-        "test_rmse": None,
-        "test_rmse_interval": None,
-        "coverage": None,
-        "prediction_interval": {"level": LEVEL} | asdict(band),
-        "candidates": len(errors),
+        "metric": study.metric,
+        **_scores(standings, seed),
+        "floor_score": float(scoring.of_sums(floor.block_score.sum(), floor.block_weights.sum())),
+        "typical_miss": _typical_miss(winner, scoring),
+        "coverage": intervals.test_coverage,
+        "prediction_interval": intervals.described(),
+        "wild": wild_shares(standings),
+        "comparisons": len(standings.distinct) - 1,
+        "candidates": sum(int(np.isfinite(one.cv_score).sum()) for one in standings.distinct),
         "design": _design(split),
         "explained": rows_explained(winner, split),
         "models": {record.name: _as_run(record) for record in standings.records},
     }
-    if len(split.test):
-        test = with_interval(winner.on_test - split.test_target, _test_units(split), seed)
-        summary["test_rmse"] = test.value
-        summary["test_rmse_interval"] = None if np.isnan(test.low) else [test.low, test.high]
-        summary["coverage"] = band.coverage(winner.on_test, split.test_target)
-    return summary
 
 
-def _all_candidates(records: list[Record]) -> tuple[np.ndarray, np.ndarray]:
-    blocks = min(len(record.block_rows) for record in records)
-    errors = [record.block_errors[np.isfinite(record.cv_rmse), :blocks] for record in records]
-    counts = [record.block_rows[:blocks] for record in records]
-    return np.concatenate(errors), np.repeat(counts, list(map(len, errors)), axis=0)
+def _scores(standings: Standings, seed: int) -> dict[str, Any]:
+    winner, split = standings.winner, standings.split
+    found: dict[str, Any] = {}
+    for name, expected in expected_errors(standings, seed).items():
+        found[f"cv_{name}"] = getattr(winner, f"cv_{name}")[winner.best].item()
+        found[f"expected_{name}"] = expected.value
+        found[f"expected_{name}_interval"] = [expected.low, expected.high]
+        found[f"test_{name}"] = found[f"test_{name}_interval"] = None
+        if len(split.test):
+            errors, measure = (
+                winner.on_test - split.test_target,
+                standings.test_scoring.measures[name],
+            )
+            test = with_interval(errors, measure, _test_units(split), seed)
+            found[f"test_{name}"] = test.value
+            found[f"test_{name}_interval"] = None if np.isnan(test.low) else [test.low, test.high]
+    return found
+
+
+def _typical_miss(winner: Record, scoring: Scoring) -> float:
+    repeats, rows = np.nonzero(np.isfinite(winner.out_of_fold))
+    misses = np.abs(winner.out_of_fold[repeats, rows] - scoring.target[rows])
+    return median_of(misses, scoring.weights[rows])
 
 
 def _simplest(standings: Standings) -> dict[str, Any]:
@@ -65,7 +79,8 @@ def _simplest(standings: Standings) -> dict[str, Any]:
     winner = standings.winner
     limit = score_of(winner) + winner.cv_se[winner.best]
     options = [
-        {"model": one.name, "params": json.loads(one.params[at]), "cv_rmse": one.cv_rmse[at].item()}
+        {"model": one.name, "params": json.loads(one.params[at])}
+        | {"cv_rmse": one.cv_rmse[at].item(), "cv_score": one.cv_score[at].item()}
         for one in standings.records
         if not one.failure and (at := simplest_within(one, limit)) is not None
     ]
@@ -81,7 +96,7 @@ def _test_units(split: Split) -> np.ndarray:
         times = pd.factorize(test[roles.time], sort=True)[0]
         return times * MAX_BLOCKS_IN_TIME // (times.max() + 1)
     if _copies_together(split):
-        return copy_sets(test.drop(columns=roles.identifiers))
+        return copy_sets(test.drop(columns=roles.not_compared))
     return np.arange(len(test))
 
 
@@ -93,8 +108,10 @@ def _copies_together(split: Split) -> bool:
 def _design(split: Split) -> dict[str, Any]:
     return {
         "target": split.roles.target,
-        "target_mean": split.train_target.mean().item(),
-        "target_sd": split.train_target.std().item(),
+        "target_mean": mean_of(split.train_target, split.train_weights).item(),
+        "target_sd": deviation_of(split.train_target, split.train_weights).item(),
+        "target_range": [split.train_target.min().item(), split.train_target.max().item()],
+        "weight": split.roles.weight,
         "train_rows": len(split.train),
         "test_rows": len(split.test),
         "group": split.roles.group,
@@ -112,6 +129,7 @@ def _as_run(record: Record) -> dict[str, Any]:
         "candidates": len(record.params),
         "default_search": record.default_search,
         "slow": record.slow,
+        "ignores_weights": record.ignores_weights,
         "searched_rows": record.searched_rows,
         "features": record.features,
         "bias_variance": record.bias_variance,

@@ -4,29 +4,58 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
-from sklearn.ensemble import VotingRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Bunch
 
+from foldwise.config.metrics import RMSE
+from foldwise.features.regressors import BoundedVote
+from foldwise.features.target import Bounds
+from foldwise.fitting.scores import Scoring
 from foldwise.splitting.folds import Folds
 
 SMALLEST_WEIGHT = 0.01  # a member below it would cost a full prediction and change nothing
+SEARCHED_ROWS = 20_000
 
 
-def weigh(errors: np.ndarray) -> np.ndarray:
-    """The weights with the least squared error, from members x rows of out-of-fold errors."""
+def weigh(errors: np.ndarray, scoring: Scoring) -> np.ndarray:
+    """The weights with the least loss, from members x rows of out-of-fold errors."""
+    weights = _least_squares(errors * np.sqrt(scoring.weights))
+    if scoring.metric != RMSE:
+        some = slice(None, None, -(-errors.shape[1] // SEARCHED_ROWS))
+        weights = _improved(weights, errors[:, some], scoring.among(some))
+    weights[weights < SMALLEST_WEIGHT * weights.max()] = 0
+    return weights / weights.sum()
+
+
+def _least_squares(errors: np.ndarray) -> np.ndarray:
     sizes = np.linalg.norm(errors, axis=1)
     if not sizes.min():
         return np.eye(len(errors))[sizes.argmin()]
     # Scaled to sum to 1, the NNLS solution of [errors; 1] v = [0; 1] is the constrained optimum.
     units = sizes.min() / sizes
     system = np.vstack([np.linalg.qr(errors.T / sizes, mode="r"), units])
-    weights = nnls(system, np.eye(len(system))[-1], maxiter=100 * len(errors))[0] * units
-    weights[weights < SMALLEST_WEIGHT * weights.max()] = 0
-    return weights / weights.sum()
+    return nnls(system, np.eye(len(system))[-1], maxiter=100 * len(errors))[0] * units
 
 
-def weigh_each_fold(errors: np.ndarray, folds: Folds) -> np.ndarray:
+def _improved(weights: np.ndarray, errors: np.ndarray, scoring: Scoring) -> np.ndarray:
+    """Step toward or away from one member at a time. That needs no gradient of the loss."""
+    weights, alone = weights / weights.sum(), np.eye(len(weights))
+    lowest = scoring.score(weights @ errors)
+    for step in 0.5 ** np.arange(8):
+        while True:
+            mixes = np.vstack([weights + sign * step * (alone - weights) for sign in (1, -1)]).clip(
+                0
+            )
+            mixes = mixes[mixes.any(axis=1)]
+            mixes /= mixes.sum(axis=1, keepdims=True)
+            scores = scoring.score(mixes @ errors)
+            if not scores.min() < lowest * (1 - 1e-6):
+                break
+            weights, lowest = mixes[scores.argmin()], scores.min()
+    return weights
+
+
+def weigh_each_fold(errors: np.ndarray, folds: Folds, scoring: Scoring) -> np.ndarray:
     """Folds x members, from members x repeats x rows. A fold's own rows never set its weights."""
     weights = np.empty((len(folds), len(errors)))
     scored = folds.labels[0] >= 0
@@ -35,13 +64,13 @@ def weigh_each_fold(errors: np.ndarray, folds: Folds) -> np.ndarray:
         rows = rows[scored[rows]]
         if not len(rows):  # the first fold in time has no earlier errors to go by
             rows = np.setdiff1d(np.flatnonzero(scored), folds.validation(fold))
-        weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows])
+        weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows], scoring.among(rows))
     return weights
 
 
-def assemble(members: list[Pipeline], weights: list[float]) -> Pipeline:
+def assemble(members: list[Pipeline], weights: list[float], bounds: Bounds) -> Pipeline:
     """The blend of pipelines that are fitted already."""
     named: dict[str, Any] = {f"member{at}": member for at, member in enumerate(members)}
-    voter = VotingRegressor(list(named.items()), weights=weights)
+    voter = BoundedVote(list(named.items()), weights=weights, bounds=bounds)
     voter.estimators_, voter.named_estimators_ = members, Bunch(**named)
     return Pipeline([("model", voter)])

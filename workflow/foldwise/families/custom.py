@@ -12,7 +12,7 @@ from foldwise.config.estimators import importing_from
 from foldwise.errors import InputError
 from foldwise.features.preparation import Preparation
 from foldwise.search.family import Family, own_params
-from foldwise.search.problem import Params
+from foldwise.search.problem import Params, Problem
 from foldwise.search.search import reason_for
 
 METHODS = ("fit", "predict", "get_params", "set_params")
@@ -28,6 +28,9 @@ class Custom(Family):
             seeded["random_state"] = seed
         degree = {"degree": params["degree"]} if self._takes_degree(params) else {}
         return estimator.set_params(**seeded | own_params(params) | degree)
+
+    def default_scales(self, problem: Problem) -> list[Params]:
+        return [{}]  # the estimator is the user's own choice, with its loss
 
     def preparation(self, params: Params) -> Preparation:
         return super().preparation(params | {"degree": 1} if self._takes_degree(params) else params)

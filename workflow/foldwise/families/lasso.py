@@ -12,6 +12,7 @@ from foldwise.search.family import Tables
 from foldwise.search.penalized import Penalty, solve_all
 from foldwise.search.problem import Params, Problem
 from foldwise.search.quadratic import loss_of
+from foldwise.splitting.weights import keywords_for
 
 PATH_TERMS = 30
 
@@ -36,7 +37,8 @@ class LassoFamily(Penalized):
         """The standardized weights of the first terms to enter, as the penalty weakens."""
         y = problem.learned_target
         steps = Pipeline(self.preparation(params | {"alpha": 1}).steps(problem.slots, problem.seed))
-        loss = loss_of(steps.fit_transform(problem.matrix, y), y)
+        x = steps.fit_transform(problem.matrix, y, **keywords_for(steps, problem.weights))
+        loss = loss_of(x, y, problem.weights)
         if not (strongest := np.abs(loss.covariance).max()):
             return []
         weakest = np.clip(params["alpha"] / 3, 1e-6 * strongest, 1e-2 * strongest)

@@ -1,15 +1,16 @@
-"""The mean of the training rows: the floor that a model must beat."""
+"""The metric's best constant, which under RMSE is the mean: the floor that a model must beat."""
 
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyRegressor
 
 from foldwise.features.preparation import Preparation, Steps
+from foldwise.features.regressors import BestConstant
 from foldwise.features.target import TargetScale
 from foldwise.search.family import Family, FoldSolver
-from foldwise.search.problem import Params, Problem
+from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.weights import or_ones
 
 
 class _Nothing(Preparation):
@@ -19,32 +20,34 @@ class _Nothing(Preparation):
 
 class Mean(Family):
     def estimator(self, params: Params, seed: int) -> Any:
-        return DummyRegressor()
+        return BestConstant(self.metric)
+
+    def default_scales(self, problem: Problem) -> list[Params]:
+        return [{}]
 
     def preparation(self, params: Params) -> Preparation:
         return _Nothing(self.encoding)
 
     def target_scale(self, problem: Problem) -> TargetScale:
-        return TargetScale()  # the floor for an error in the target's units is its plain mean
+        return TargetScale()  # errors are in the target's own units
 
     def is_fast(self, params: Params) -> bool:
         return True
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
-        return np.full((1, len(query)), y.mean())
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
+        return BestConstant(self.metric).fit(train.x, train.y, train.weights).predict(query)[None]
 
     def across_folds(
         self, candidates: list[Params], problem: Problem, folds: Folds
     ) -> FoldSolver | None:
-        if not folds.leave_one_out:
+        if not folds.leave_one_out or problem.metric.constant != "mean":
             return None
-        y, total = problem.target, problem.target.sum()
+        weights = or_ones(problem.weights, problem.rows)
+        parts = np.array([weights * problem.target, weights])
+        totals = parts.sum(axis=1)
 
-        def predict_fold(fold: int) -> np.ndarray:
-            own = y[folds.validation(fold)]
-            return np.full((1, len(own)), (total - own.sum()) / (len(y) - len(own)))
+        def predict_fold(fold: int, rows: np.ndarray) -> np.ndarray:
+            return np.full((1, len(rows)), np.divide(*totals - parts[:, rows].sum(axis=1)))
 
         return predict_fold
 

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
-from sklearn.preprocessing import TargetEncoder
 
 from foldwise.features.slots import GAP_LABEL, UNSEEN, Slot
+from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,29 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.encoding = encoding
         self.seed = seed
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        self.fit_transform(x, y)
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: Weights = None) -> Self:
+        self.fit_transform(x, y, sample_weight)
         return self
 
-    def fit_transform(self, x: np.ndarray, y: Any = None, **_: Any) -> np.ndarray:
+    def fit_transform(
+        self, x: np.ndarray, y: Any = None, sample_weight: Weights = None
+    ) -> np.ndarray:
         kinds = ("number", "calendar") if self.encoding.calendar_as_numbers else ("number",)
         is_number = np.array([slot.kind in kinds for slot in self.slots], dtype=bool)
-        self._learn_numbers(x, np.flatnonzero(is_number))
-        self._learn_levels(x, y, np.flatnonzero(~is_number))
-        means = np.empty((len(x), 0))
+        y, weights = np.asarray(y), sample_weight
+        self._learn_numbers(x, weights, np.flatnonzero(is_number))
+        self._learn_levels(x, y, weights, np.flatnonzero(~is_number))
+        means = np.empty((len(x), len(self.averaged_)))
         if self.averaged_:
-            folds = KFold(min(5, len(x)), shuffle=True, random_state=self.seed)
-            self.averager_ = TargetEncoder(target_type="continuous", cv=folds)
-            means = self.averager_.fit_transform(x[:, self.averaged_], y)
+            for train, held in KFold(min(5, len(x)), shuffle=True, random_state=self.seed).split(x):
+                for place, slot in enumerate(self.averaged_):
+                    known = self._means(slot, x[train, slot], y[train], among(weights, train))
+                    means[held, place] = known[_codes(x[held, slot])]
         return self._assemble(x, means)
 
     def transform(self, x: np.ndarray) -> np.ndarray:
-        averaged = x[:, self.averaged_]
-        return self._assemble(x, self.averager_.transform(averaged) if self.averaged_ else averaged)
+        means = [known[_codes(x[:, slot])] for slot, known in self.averaged_.items()]
+        return self._assemble(x, np.reshape(means, (len(means), len(x))).T)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         names = [self.slots[slot].name for slot in self.numbers_]
@@ -74,7 +78,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         owners = [*[None] * len(self.numbers_), *self.gappy_.tolist(), *indicators]
         return [*owners, *[None] * (len(self.ranks_) + len(self.averaged_))] or [None]
 
-    def _learn_numbers(self, x: np.ndarray, slots: np.ndarray) -> None:
+    def _learn_numbers(self, x: np.ndarray, weights: Weights, slots: np.ndarray) -> None:
         ordered = np.sort(x.T[slots], axis=1)  # gaps sort last
         present = len(x) - np.isnan(ordered).sum(axis=1)
 
@@ -84,31 +88,49 @@ class Encoder(TransformerMixin, BaseEstimator):
         varies = ordered[:, 0] < at(present - 1)
         self.numbers_ = slots[varies]
         self.medians_ = ((at((present - 1) // 2) + at(present // 2)) / 2)[varies]
+        if weights is not None:
+            for place, column in enumerate(x.T[self.numbers_]):
+                known = ~np.isnan(column)
+                self.medians_[place] = median_of(column[known], weights[known])
         self.gappy_ = slots[(present > 0) & (present < len(x))]
 
-    def _learn_levels(self, x: np.ndarray, y: np.ndarray, slots: np.ndarray) -> None:
+    def _learn_levels(
+        self, x: np.ndarray, y: np.ndarray, weights: Weights, slots: np.ndarray
+    ) -> None:
         self.levels_: dict[int, np.ndarray] = {}
-        # These two are looked up by code; their last entry serves a code that has no label.
+        # These three are looked up by code; their last entry serves a code that has no label.
         self.stand_ins_: dict[int, np.ndarray] = {}
         self.ranks_: dict[int, np.ndarray] = {}
-        self.averaged_: list[int] = []
+        self.averaged_: dict[int, np.ndarray] = {}
         for slot in slots.tolist():
             known = x[:, slot] >= 0
             codes = x[known, slot].astype(int)
-            counts = np.bincount(codes, minlength=len(self.slots[slot].labels) + 1)
+            own = or_ones(weights, len(x))[known]
+            counts = np.bincount(codes, own, len(self.slots[slot].labels) + 1)
             if len(seen := np.flatnonzero(counts)) < 2:
                 continue
             # Not `seen`: a small resample would switch to indicators, and its terms explode.
             levels = len(self.slots[slot].labels) - 1
             if levels > max(self.encoding.max_indicators, self.encoding.max_ranked):
-                self.averaged_.append(slot)
+                self.averaged_[slot] = self._means(slot, x[:, slot], y, weights)
             if levels <= self.encoding.max_indicators:
                 self.levels_[slot] = seen[int(self.encoding.reference_level or len(seen) == 2) :]
                 self.stand_ins_[slot] = np.where(counts, np.arange(len(counts)), counts.argmax())
             if 2 < levels <= self.encoding.max_ranked:
-                self.ranks_[slot] = _ranks(
-                    np.bincount(codes, np.asarray(y)[known], len(counts)), counts
-                )
+                self.ranks_[slot] = _ranks(np.bincount(codes, own * y[known], len(counts)), counts)
+
+    def _means(self, slot: int, column: np.ndarray, y: np.ndarray, weights: Weights) -> np.ndarray:
+        """Each level's mean target, shrunk as by `TargetEncoder`, which takes no weights."""
+        size = len(self.slots[slot].labels) + 1
+        codes, own = _codes(column) % size, or_ones(weights, len(y))
+        overall = mean_of(y, weights)
+        variance, totals = mean_of((y - overall) ** 2, weights), np.bincount(codes, own, size)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            means = np.bincount(codes, own * y, size) / totals
+            within = np.bincount(codes, own * (y - means[codes]) ** 2, size) / totals
+            rows = totals**2 / np.bincount(codes, own**2, size)  # one heavy row is still one row
+            trust = variance * rows / (variance * rows + within)
+        return np.where(np.isnan(trust), overall, trust * means + (1 - trust) * overall)
 
     def _assemble(self, x: np.ndarray, means: np.ndarray) -> np.ndarray:
         numbers = x.T[self.numbers_]

@@ -23,9 +23,9 @@ def plan_recipe(settings: Features, split: Split) -> Recipe:
         derivations = _plan_derivations(settings, list(train.columns))
         available: dict[str, Origin] = {name: name for name in train.columns} | derivations
         for name, derivation in derivations.items():
-            if roles.target in (name, *derivation.sources):
+            for target in {roles.target, *roles.other_targets} & {name, *derivation.sources}:
                 raise InputError(
-                    f"it is derived from the target '{roles.target}', or replaces it. "
+                    f"it is derived from the target '{target}', or replaces it. "
                     "A new row has no target to derive it from.",
                     f"derive.{name}",
                 )
@@ -38,6 +38,7 @@ def plan_recipe(settings: Features, split: Split) -> Recipe:
             sources=sources,
             recodings=[recoding for recoding in recodings if recoding.column in needed],
             origins=origins,
+            time=roles.time,
         )
         categorical = {find_column(name, available, "categorical") for name in settings.categorical}
         values = recipe.values(train).items()
@@ -47,7 +48,8 @@ def plan_recipe(settings: Features, split: Split) -> Recipe:
 
 def _chosen(settings: Features, available: dict[str, Origin], roles: Roles) -> list[str]:
     excluded = {find_column(name, available, "drop") for name in settings.drop}
-    reserved = {roles.target: "the target", roles.group: "split.group"}
+    reserved = {roles.target: "the target", roles.group: "split.group", roles.weight: "the weight"}
+    reserved |= dict.fromkeys(roles.other_targets, "another target")
     if settings.use is None:
         wanted = set(available) - set(reserved) - excluded
         identifiers = {name for name in roles.identifiers if available[name] == name}

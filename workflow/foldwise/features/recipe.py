@@ -1,6 +1,7 @@
 """Which features a model has, and how raw rows become them. It learns nothing from the target."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from foldwise.errors import under_key
 from foldwise.features.definitions import (
     Origin,
     Recoding,
+    sources_of,
     values_of,
 )
 from foldwise.features.slots import Feature, Slot
@@ -24,6 +26,7 @@ class Recipe:
     recodings: list[Recoding]
     origins: dict[str, Origin]
     features: tuple[Feature, ...] = ()
+    time: str | None = None
 
     def __repr__(self) -> str:
         return f"Recipe({len(self.origins)} features)"
@@ -34,6 +37,18 @@ class Recipe:
     @property
     def slots(self) -> tuple[Slot, ...]:
         return tuple(slot for feature in self.features for slot in feature.slots)
+
+    def is_time(self, feature: Feature) -> bool:
+        """A date, or the column that orders the rows or one that is derived from it."""
+        timed = self.time in sources_of(self.origins[feature.name])
+        return feature.kind == "date" or (timed and feature.kind == "number")
+
+    @property
+    def time_slots(self) -> tuple[int, ...]:
+        starts = accumulate((len(feature.slots) for feature in self.features), initial=0)
+        return tuple(
+            at for one, at in zip(self.features, starts, strict=False) if self.is_time(one)
+        )
 
     def values(self, typed: pd.DataFrame) -> dict[str, pd.Series]:
         """Each feature's values, recoded and derived."""

@@ -3,9 +3,12 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import svd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.extmath import svd_flip
+
+from foldwise.splitting.weights import Weights, mean_of, or_ones
 
 FLOAT32_LIMIT = 1e30
 CONSTANT_TERM = 1e-9
@@ -18,8 +21,8 @@ class TermScaler(StandardScaler):
     `StandardScaler` would blow up into a term.
     """
 
-    def fit(self, x: np.ndarray, y: Any = None) -> Self:
-        super().fit(x)
+    def fit(self, x: np.ndarray, y: Any = None, sample_weight: Weights = None) -> Self:
+        super().fit(x, sample_weight=sample_weight)
         self.scale_[np.sqrt(self.var_) <= CONSTANT_TERM * np.abs(self.mean_)] = np.inf
         return self
 
@@ -54,11 +57,12 @@ class Components(TransformerMixin, BaseEstimator):
     def __init__(self, count: int) -> None:
         self.count = count
 
-    def fit(self, x: np.ndarray, y: Any = None) -> Self:
-        with np.errstate(invalid="ignore"):
-            analysis = PCA(min(self.count, *x.shape), svd_solver="full").fit(x)
-        real = analysis.singular_values_ >= 1e-10 * analysis.singular_values_[0]
-        self.mean_, self.axes_ = analysis.mean_, analysis.components_[real].T
+    def fit(self, x: np.ndarray, y: Any = None, sample_weight: Weights = None) -> Self:
+        self.mean_ = mean_of(x, sample_weight, axis=0)
+        centred = (x - self.mean_) * np.sqrt(or_ones(sample_weight, len(x)))[:, None]
+        left, strengths, axes = svd(centred, full_matrices=False)
+        axes = svd_flip(left, axes, u_based_decision=False)[1][: self.count]  # the signs of `PCA`
+        self.axes_ = axes[strengths[: self.count] >= 1e-10 * strengths[0]].T
         return self
 
     def transform(self, x: np.ndarray) -> np.ndarray:

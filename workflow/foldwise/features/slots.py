@@ -67,12 +67,11 @@ class Feature:
         parts = values.dt.month - 1, values.dt.day_of_week, values.dt.hour
         return [as_numbers(values), *map(as_numbers, parts)]
 
-    def is_novel(self, values: pd.Series) -> np.ndarray:
-        """Which values lie outside the training range, or are a label that training lacked."""
-        coded = self.columns(values)[0]
-        if self.kind == "category":
-            return coded == UNSEEN
-        return (coded < self.span[0]) | (coded > self.span[1])
+    def beyond(self, values: pd.Series) -> np.ndarray:
+        """How far each value lies outside the training range, in lengths of that range."""
+        numbers, (low, high) = as_numbers(values), self.span
+        outside = np.fmax(np.fmax(low - numbers, numbers - high), 0)
+        return outside / (high - low) if high > low else np.where(outside > 0, np.inf, 0)
 
 
 def _folded(labels: pd.Series) -> pd.Series:

@@ -11,6 +11,7 @@ from foldwise.fitting.curves import evenly
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
+from foldwise.splitting.weights import Weights, among, mean_of
 
 QUERY_ROWS = 1000
 Parts = dict[str, np.ndarray]
@@ -20,7 +21,8 @@ def decompose(task: Task, candidates: list[Params]) -> tuple[Parts, dict[str, An
     """The parts for each candidate, and how they were measured."""
     generated = task.study.data.generate
     with np.errstate(over="ignore", invalid="ignore"):
-        if generated and task.split.roles.target == "y" and not task.study.target_transform:
+        scaled = any(task.search.problem_for(params).scale.transform for params in candidates)
+        if generated and task.split.roles.target == "y" and not scaled:
             return _from_fresh_noise(task, candidates, generated)
         return _from_resamples(task, candidates)
 
@@ -40,12 +42,10 @@ def _from_fresh_noise(
     asked = every_row.take(evenly(np.arange(len(every_row)), QUERY_ROWS))
     pairs = 8 if task.slow else 50
     draws = np.random.RandomState(problem.seed).normal(0, generated.noise, (pairs, len(train)))
-    targets = [problem.scale.forward(expected + sign * draw) for draw in draws for sign in (1, -1)]
-    predictions = task.search.predict_each(
-        candidates, problem.take(train), targets, task.recipe.matrix(asked)
-    )
+    targets = [expected + sign * draw for draw in draws for sign in (1, -1)]
+    predictions = task.search.predict_each(candidates, train, targets, task.recipe.matrix(asked))
     errors = predictions - truth.evaluate(asked).to_numpy(float)
-    parts = _parts(errors, (errors[::2] + errors[1::2]) / 2)
+    parts = _parts(errors, (errors[::2] + errors[1::2]) / 2, split.weights_of(asked))
     parts["noise"] = np.full(len(candidates), generated.noise**2)
     return parts, {"method": "fresh noise", "samples": 2 * pairs, "rows": len(train)}
 
@@ -66,11 +66,13 @@ def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[s
         return task.search.predict(candidates, train, asked) - problem.target[asked]
 
     errors = np.array(list(in_parallel(errors_of, draws, task.threads)))
-    return _parts(errors, errors), {"method": "bootstrap", "samples": samples, "rows": len(pool)}
+    parts = _parts(errors, errors, among(problem.weights, asked))
+    return parts, {"method": "bootstrap", "samples": samples, "rows": len(pool)}
 
 
-def _parts(errors: np.ndarray, independent: np.ndarray) -> Parts:
+def _parts(errors: np.ndarray, independent: np.ndarray, weights: Weights) -> Parts:
     """From samples x candidates x rows. The mean of few samples has variance of its own."""
     uncertainty = independent.var(axis=0, ddof=1) / len(independent)
-    bias2 = (independent.mean(axis=0) ** 2 - uncertainty).mean(axis=1).clip(0)
-    return {"bias2": bias2, "variance": (np.square(errors).mean(axis=(0, 2)) - bias2).clip(0)}
+    bias2 = mean_of(independent.mean(axis=0) ** 2 - uncertainty, weights).clip(0)
+    total = mean_of(np.square(errors).mean(axis=0), weights)
+    return {"bias2": bias2, "variance": (total - bias2).clip(0)}

@@ -6,7 +6,6 @@ import numpy as np
 
 from foldwise.fitting.curves import evenly
 from foldwise.fitting.record import PROBE_ROWS, Record
-from foldwise.fitting.scores import rmse
 from foldwise.fitting.task import Task
 from foldwise.search.family import Tables
 from foldwise.search.problem import Params
@@ -40,9 +39,10 @@ def simplest_first(task: Task) -> list[int]:
 
 def edges(task: Task, best: Params) -> list[str]:
     """The parameters whose best value is the last one tried, where there is more beyond it."""
-    found = []
+    found, scale = [], best.get("target_transform")
+    alike = [params for params in task.candidates if params.get("target_transform") == scale]
     for name, value in sorted(best.items()):
-        tried = [params.get(name) for params in task.candidates]
+        tried = [params.get(name) for params in alike]
         numbers = sorted({one for one in tried if _is_number(one)})
         if not _is_number(value) or len(numbers) < (2 if name in task.settings.params else 3):
             continue
@@ -66,7 +66,7 @@ def variations(task: Task, record: Record) -> dict[str, list[int]]:
             for position, params in enumerate(task.candidates)
             if _is_number(params.get(name))
             and params | {name: 0} == best | {name: 0}
-            and np.isfinite(record.cv_rmse[position])
+            and np.isfinite(record.cv_score[position])
         ]
         if len(variants) > 1:
             variants.sort(key=lambda position: task.candidates[position][name])
@@ -90,11 +90,17 @@ def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) ->
     scored = evenly(np.arange(problem.rows), PROBE_ROWS if task.slow else 50 * PROBE_ROWS)
     query = np.concatenate([problem.take(scored), grid])
     candidates = [task.candidates[variant] for variant in variants]
-    predictions = task.search.predict_each(
-        candidates, problem.matrix, [problem.learned_target], query
-    )[0]
+    every_row = np.arange(problem.rows)
+    predictions = task.search.predict_each(candidates, every_row, [problem.target], query)[0]
     on_train, on_grid = np.split(predictions, [len(scored)], axis=1)
-    train_rmse = dict(zip(variants, rmse(on_train - problem.target[scored]).tolist(), strict=True))
+
+    def scores_of(variant: int) -> dict[str, float]:
+        errors, scores = on_train[variants.index(variant)] - problem.target[scored], {}
+        for name, measure in task.scoring.measures.items():
+            scores[f"train_{name}"] = float(measure.score(errors, scored))
+            scores[f"cv_{name}"] = float(getattr(record, f"cv_{name}")[variant])
+        return scores
+
     signs = directions(task)
     complexity = [
         {
@@ -102,8 +108,7 @@ def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) ->
             "parameter": name,
             "value": task.candidates[variant][name],
             "direction": signs[name],
-            "train_rmse": train_rmse[variant],
-            "cv_rmse": float(record.cv_rmse[variant]),
+            **scores_of(variant),
             "cv_se": float(record.cv_se[variant]),
             "best": variant == record.best,
         }

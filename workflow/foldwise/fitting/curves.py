@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise.fitting.progress import tracked
 from foldwise.fitting.record import PROBE_ROWS
-from foldwise.fitting.scores import rmse
+from foldwise.fitting.scores import Scoring
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
@@ -28,63 +28,64 @@ class Curve:
     """`sizes` is shares x folds x (training, probe, validation) rows.
 
     `errors` has, for each share and fold in turn, the errors on a probe of the training rows and
-    then on the validation rows; there are none where a fit was skipped. A blend's curve is its
-    members' errors, mixed.
+    then on the validation rows; there are none where a fit was skipped. `rows` has their rows. A
+    blend's curve is its members' errors, mixed. `on_train` is by measure, and beats the probe's.
     """
 
     errors: np.ndarray
+    rows: np.ndarray
     sizes: np.ndarray
-    exact_train_rmse: np.ndarray | None = None
+    on_train: dict[str, np.ndarray] | None = None
 
     @property
     def measured(self) -> np.ndarray:
         return self.sizes[..., 2] > 0
 
-    def parts(self) -> list[np.ndarray]:
-        return np.split(self.errors, np.cumsum(self.sizes[..., 1:])[:-1])
+    def _parts(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, np.cumsum(self.sizes[..., 1:])[:-1])
 
     def validation_errors(self) -> list[np.ndarray]:
         """Each fold's, with all of its training rows."""
-        return self.parts()[1::2][-self.sizes.shape[1] :]
+        return self._parts(self.errors)[1::2][-self.sizes.shape[1] :]
 
     def only(self, measured: np.ndarray) -> "Curve":
         kept = np.repeat(measured, self.sizes[..., 1:].sum(axis=2).ravel())
         sizes = self.sizes.copy()
         sizes[~measured, 1:] = 0
-        return Curve(self.errors[kept], sizes)
+        return Curve(self.errors[kept], self.rows[kept], sizes)
 
-    def tables(self, folds: Folds) -> dict[str, list[dict[str, Any]]]:
-        scores = np.reshape(
-            [rmse(part) if len(part) else 0 for part in self.parts()], (len(SHARES), -1, 2)
+    def tables(self, folds: Folds, scoring: Scoring) -> dict[str, list[dict[str, Any]]]:
+        parts = list(zip(self._parts(self.errors), self._parts(self.rows), strict=True))
+        last = parts[1::2][-self.sizes.shape[1] :]
+        weights = np.array(
+            [scoring.weights[at].sum() if folds.leave_one_out else 1 for _, at in last]
         )
-        train = scores[..., 0] if self.exact_train_rmse is None else self.exact_train_rmse
-        validation, rows = scores[..., 1], self.sizes[..., 0].mean(axis=1).round().astype(int)
-
-        power = 2 if folds.leave_one_out else 1  # there the errors are pooled
-        weights = self.sizes[-1, :, 2] if folds.leave_one_out else np.ones(self.sizes.shape[1])
-
-        def mean(values: np.ndarray, at: int) -> float:
-            """Skipped folds are taken to differ from the others as they do at the full size."""
-            some, values = self.measured[at], values**power
-            here, full = np.average(values[[at, -1]][:, some], axis=1, weights=weights[some])
-            shift = 0 if some.all() else np.average(values[-1], weights=weights) - full
-            return float(np.maximum(here + shift, 0) ** (1 / power))
-
-        points = [
-            {
-                "train_rows": int(rows[at]),
-                "train_rmse": mean(train, at),
-                "cv_rmse": mean(validation, at),
-                "cv_se": float(
-                    validation[at, some].std(ddof=1) / np.sqrt(min(some.sum(), folds.per_repeat))
-                ),
-            }
-            for at, some in enumerate(self.measured)
-        ]
+        rows = self.sizes[..., 0].mean(axis=1).round().astype(int)
+        points: list[dict[str, Any]] = [{"train_rows": int(count)} for count in rows]
+        for name, measure in reversed(scoring.measures.items()):  # the metric's own scores stay
+            scores = [measure.score(errors, at) if len(at) else 0 for errors, at in parts]
+            train, validation = np.reshape(scores, (len(SHARES), -1, 2)).transpose(2, 0, 1)
+            train = self.on_train[name] if self.on_train else train
+            power = (
+                2 if folds.leave_one_out and measure.metric.root else 1
+            )  # there losses are pooled
+            for at, point in enumerate(points):
+                point[f"train_{name}"] = self._mean(train**power, at, weights) ** (1 / power)
+                point[f"cv_{name}"] = self._mean(validation**power, at, weights) ** (1 / power)
+        for point, scores, some in zip(points, validation, self.measured, strict=True):
+            apart = min(some.sum(), folds.per_repeat)
+            point["cv_se"] = float(np.std(np.compress(some, scores), ddof=1) / np.sqrt(apart))
         before, after = validation[[2, -1]][:, self.measured[2]]
         outlook = _outlook(before, after, min(len(before), folds.per_repeat))
         span = {"from_rows": int(rows[2]), "to_rows": int(rows[-1])}
         return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
+
+    def _mean(self, values: np.ndarray, at: int, weights: np.ndarray) -> float:
+        """Skipped folds are taken to differ from the others as they do at the full size."""
+        some = self.measured[at]
+        here, full = np.average(values[[at, -1]][:, some], axis=1, weights=weights[some])
+        shift = 0 if some.all() else np.average(values[-1], weights=weights) - full
+        return float(np.maximum(here + shift, 0))
 
 
 def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any]:
@@ -108,29 +109,29 @@ def query_of(task: Task, train: np.ndarray, validation: np.ndarray) -> np.ndarra
 
 def trace(task: Task, best: Params, kept: dict[int, np.ndarray]) -> Curve:
     """`kept` has what the search predicted for a fold's query, with all of its training rows."""
-    folds, target = task.folds.coarse(), task.search.problem.target
+    folds, target, measures = task.folds.coarse(), task.scoring.target, task.scoring.measures
     # On every fold, the smaller sizes would cost a slow default search twice what it did itself.
     frugal = task.slow and not task.settings.params
     wanted = max(round(FRUGAL_SHARE_OF_FOLDS * folds.per_repeat), 2) if frugal else len(folds)
     traced = evenly(np.arange(len(folds)), wanted)
 
-    def point(case: tuple[float, int]) -> tuple[np.ndarray, list[int], np.ndarray]:
+    def point(case: tuple[float, int]) -> tuple[np.ndarray, np.ndarray, list[int], list[float]]:
         share, fold = case
         train, validation = folds.share_of(folds.train(fold), share), folds.validation(fold)
         if share < 1 and fold not in traced:
-            return np.zeros(0), [len(train), 0, 0], np.zeros(())
+            return np.zeros(0), train[:0], [len(train), 0, 0], [0] * len(measures)
         query = query_of(task, train, validation)
         known = kept.get(fold) if share == 1 else None
         predicted = task.search.predict([best], train, query)[0] if known is None else known
-        on_train, on_validation = np.split(predicted - target[query], [-len(validation)])
-        probe = evenly(on_train, PROBE_ROWS)
-        sizes = [len(train), len(probe), len(validation)]
-        return np.concatenate([probe, on_validation]), sizes, rmse(on_train)
+        errors, scored = predicted - target[query], len(query) - len(validation)
+        probe = evenly(np.arange(scored), PROBE_ROWS)
+        stored = np.concatenate([probe, np.arange(scored, len(query))])
+        on_train = [one.score(errors[:scored], query[:scored]) for one in measures.values()]
+        return errors[stored], query[stored], [len(train), len(probe), len(validation)], on_train
 
     cases = list(product(SHARES, range(len(folds))))[::-1]  # the longest fits first
     points = tracked(in_parallel(point, cases, task.threads), len(cases), "curve", task.say)
-    errors, sizes, train_rmse = zip(*reversed(list(points)), strict=True)
-    shape = len(SHARES), len(folds)
-    return Curve(
-        np.concatenate(errors), np.reshape(sizes, (*shape, 3)), np.reshape(train_rmse, shape)
-    )
+    errors, rows, sizes, on_train = zip(*reversed(list(points)), strict=True)
+    shape = len(SHARES), len(folds), -1
+    by_measure = dict(zip(measures, np.reshape(on_train, shape).transpose(2, 0, 1), strict=True))
+    return Curve(np.concatenate(errors), np.concatenate(rows), np.reshape(sizes, shape), by_measure)

@@ -8,13 +8,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from foldwise.config.catalog import FAMILIES
+from foldwise.config.metrics import RMSE
 from foldwise.fitting import complexity
 from foldwise.fitting.bias_variance import decompose
 from foldwise.fitting.curves import query_of, trace
 from foldwise.fitting.failed import failed_pipeline
 from foldwise.fitting.progress import tracked
 from foldwise.fitting.record import PROBE_ROWS, Record
-from foldwise.fitting.scores import FoldErrors, summarise
+from foldwise.fitting.scores import FoldLosses, summarise
 from foldwise.fitting.task import Task
 from foldwise.search.family import Tables
 from foldwise.search.search import params_text, reason_for
@@ -27,7 +28,7 @@ MAX_KEPT_PREDICTIONS = 25_000_000
 class Shard:
     """The search on some of the folds. `kept` has a fold's predictions for its curve's query."""
 
-    errors: dict[int, FoldErrors]
+    errors: dict[int, FoldLosses]
     failures: dict[str, set[str]]
     kept: dict[int, np.ndarray]
 
@@ -45,14 +46,14 @@ def search_folds(task: Task, part: int = 0, parts: int = 1) -> Shard:
         predictions = in_parallel(with_probe, chosen, task.threads)
     else:
         predictions = search.out_of_fold(task.candidates, folds, chosen)
-    errors: dict[int, FoldErrors] = {}
+    errors: dict[int, FoldLosses] = {}
     kept: dict[int, np.ndarray] = {}
     for fold, predicted in tracked(
         zip(chosen, predictions, strict=True), len(chosen), "fold", task.say
     ):
         rows = folds.validation(fold)
         missed = predicted[:, -len(rows) :] - search.problem.target[rows]
-        errors[fold] = FoldErrors.of(missed, folds.blocks[rows])
+        errors[fold] = FoldLosses.of(missed, rows, task.scoring, folds)
         kept |= {fold: predicted} if keep else {}
     return Shard(errors, dict(search.failures), kept)
 
@@ -75,7 +76,7 @@ def fit_model(task: Task, shards: Sequence[Shard] = ()) -> tuple[Record, Pipelin
     try:
         shards = shards or [search_folds(task)]
         record = _scored(task, record, shards)
-        if np.isfinite(record.cv_rmse).any():
+        if np.isfinite(record.cv_score).any():
             kept = {fold: one[record.best] for shard in shards for fold, one in shard.kept.items()}
             return record, _complete(task, record, kept)
         failure = record.notes[0]
@@ -89,10 +90,10 @@ def fit_model(task: Task, shards: Sequence[Shard] = ()) -> tuple[Record, Pipelin
 
 def _scored(task: Task, record: Record, shards: Sequence[Shard]) -> Record:
     errors = {fold: part for shard in shards for fold, part in shard.errors.items()}
-    scores = summarise((errors[fold] for fold in range(len(task.folds))), task.folds)
+    scores = summarise((errors[fold] for fold in range(len(task.folds))), task.folds, task.scoring)
     params = [params_text(candidate) for candidate in task.candidates]
     order = complexity.simplest_first(task)
-    ranked = np.nan_to_num(scores["cv_rmse"], nan=np.inf)
+    ranked = np.nan_to_num(scores["cv_score"], nan=np.inf)
 
     def note(text: str) -> str:
         reasons = set().union(*(shard.failures.get(text, set()) for shard in shards))
@@ -109,7 +110,8 @@ def _scored(task: Task, record: Record, shards: Sequence[Shard]) -> Record:
         searched_rows=len(task.rows),
         slow=task.slow,
         default_search=not task.settings.params,
-        **scores,  # type: ignore[arg-type]
+        ignores_weights=task.ignores_weights,
+        **scores,
     )
 
 
@@ -126,6 +128,7 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
 
     curve = trace(task, best, kept)
     record.curve_errors, record.curve_sizes = curve.errors, curve.sizes
+    record.curve_rows = task.rows[curve.rows]
     record.out_of_fold = np.full(split.folds.labels.shape, np.nan)
     if folds.leave_one_out:  # the curve has other folds
         by_fold = [one[0] for one in task.search.out_of_fold([best], folds, range(len(folds)))]
@@ -137,15 +140,18 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
 
     learned = getattr(pipeline[-1], "regressor_", pipeline)
     record.tables = (
-        curve.tables(folds)
+        curve.tables(folds, task.scoring)
         | _along_complexity(task, record)
-        | task.search.family.describe(learned, best, problem)
+        | task.search.family.describe(learned, best, task.search.problem_for(best))
     )
     return pipeline
 
 
 def _along_complexity(task: Task, record: Record) -> Tables:
     variations = complexity.variations(task, record)
+    tables = complexity.trace_variations(task, record, variations)
+    if task.scoring.metric != RMSE:  # only squared error falls into bias and variance
+        return tables
     variants = complexity.variants_in(variations, record.best)
     parts, record.bias_variance = decompose(
         task, [task.candidates[variant] for variant in variants]
@@ -154,4 +160,4 @@ def _along_complexity(task: Task, record: Record) -> Tables:
         {"params": record.params[variant]} | {name: float(part[at]) for name, part in parts.items()}
         for at, variant in enumerate(variants)
     ]
-    return complexity.trace_variations(task, record, variations) | {"bias_variance": rows}
+    return tables | {"bias_variance": rows}

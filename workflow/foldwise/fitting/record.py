@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.store.files import read_json, replacing, write_json
+from foldwise.store.migrations import upgraded_record
 from foldwise.store.versions import library_versions
 
 PROBE_ROWS = 2000  # a slow model's training error is measured on at most so many
@@ -31,19 +32,26 @@ class Record:
     searched_rows: int = 0
     default_search: bool = False
     slow: bool = False
+    ignores_weights: bool = False
+    same_as: str = ""  # the one model that a blend came down to
     bias_variance: dict[str, Any] = field(default_factory=dict)  # how it was measured
     tables: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=library_versions)
 
+    # `score` is the study's metric. Blocks hold weighted sums of losses, and of squared errors.
+    cv_score: np.ndarray = field(default_factory=_empty)
     cv_rmse: np.ndarray = field(default_factory=_empty)
     cv_se: np.ndarray = field(default_factory=_empty)
-    fold_rmse: np.ndarray = field(default_factory=_empty)  # candidates x folds
-    block_errors: np.ndarray = field(default_factory=_empty)  # squared; candidates x blocks
-    block_rows: np.ndarray = field(default_factory=_empty)
+    fold_score: np.ndarray = field(default_factory=_empty)  # candidates x folds
+    fold_rmse: np.ndarray = field(default_factory=_empty)
+    block_score: np.ndarray = field(default_factory=_empty)  # candidates x blocks
+    block_rmse: np.ndarray = field(default_factory=_empty)
+    block_weights: np.ndarray = field(default_factory=_empty)
     out_of_fold: np.ndarray = field(default_factory=_empty)  # repeats x training rows
     on_train: np.ndarray = field(default_factory=_empty)
     on_test: np.ndarray = field(default_factory=_empty)
     curve_errors: np.ndarray = field(default_factory=_empty)  # see `curves.Curve`
+    curve_rows: np.ndarray = field(default_factory=_empty)
     curve_sizes: np.ndarray = field(default_factory=_empty)
 
     def save(self, folder: Path) -> None:
@@ -60,4 +68,4 @@ class Record:
     def load(cls, folder: Path, name: str) -> "Record":
         home = folder / "models" / name
         with np.load(home / "scores.npz") as arrays:
-            return cls(**read_json(home / "fit.json"), **arrays)
+            return cls(**upgraded_record(read_json(home / "fit.json"), dict(arrays)))

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 
 from foldwise.config.estimators import importing_from
 from foldwise.fitting.blending import assemble_blend
@@ -11,7 +10,7 @@ from foldwise.fitting.record import Record
 from foldwise.fitting.task import Task
 from foldwise.search.threads import keep_libraries_serial
 from foldwise.splitting.split import Split
-from foldwise.store.pipelines import estimator_path, load_pipeline, module_folders, save_pipeline
+from foldwise.store.pipelines import estimator_path, module_folders, save_pipeline
 from foldwise.store.receipts import void
 from foldwise.store.study import StoredStudy
 from foldwise.store.versions import library_versions
@@ -28,7 +27,7 @@ def refit(stored: StoredStudy, threads: int) -> None:
         if record.failure:
             pipeline = failed_pipeline(record.failure)
         elif record.family == "blend":
-            pipeline = assemble_blend(record.params[0], partial(load_pipeline, folder))
+            pipeline = assemble_blend(record, split, study, folder)
         else:
             if model.is_object:
                 model.attach(estimator_path(folder, name).read_bytes())

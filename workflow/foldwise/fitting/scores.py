@@ -1,66 +1,119 @@
-"""Reduce out-of-fold predictions to sums of squared errors as they arrive, so memory stays flat."""
+"""Scores as weighted sums of a loss. A fold is reduced as it arrives, so memory stays flat."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from foldwise.config.metrics import METRICS, RMSE, Metric
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.split import Split
+from foldwise.splitting.weights import or_ones
 
-
-def rmse(errors: np.ndarray) -> np.ndarray:
-    """Over the last axis."""
-    with np.errstate(over="ignore"):
-        return np.sqrt(np.square(errors).mean(axis=-1))
+EVERY_ROW = slice(None)
 
 
 @dataclass(frozen=True)
-class FoldErrors:
-    """One fold's squared errors, as candidates x the blocks that it has rows of."""
+class Scoring:
+    """A metric on a set of rows. Errors are predicted minus actual, with the rows last."""
 
-    blocks: np.ndarray
-    rows: np.ndarray
-    squared: np.ndarray
+    metric: Metric
+    target: np.ndarray
+    weights: np.ndarray
 
     @classmethod
-    def of(cls, errors: np.ndarray, blocks: np.ndarray) -> "FoldErrors":
-        present, place, rows = np.unique(blocks, return_inverse=True, return_counts=True)
+    def of(cls, metric: str, split: Split, rows: pd.DataFrame | None = None) -> "Scoring":
+        """On some of the split's rows, by default the training rows."""
+        rows = split.train if rows is None else rows
+        target = rows[split.roles.target].to_numpy(float)
+        return cls(METRICS[metric], target, or_ones(split.weights_of(rows), len(rows)))
+
+    def among(self, rows: Any) -> "Scoring":
+        return replace(self, target=self.target[rows], weights=self.weights[rows])
+
+    @property
+    def in_rmse(self) -> "Scoring":
+        return replace(self, metric=RMSE)
+
+    @property
+    def measures(self) -> dict[str, "Scoring"]:
+        """Tables give each score in the metric and as RMSE, in columns that end in these names."""
+        return {"score": self, "rmse": self.in_rmse}
+
+    def losses(self, errors: np.ndarray, rows: Any = EVERY_ROW) -> np.ndarray:
+        """Each times its row's weight."""
         with np.errstate(over="ignore"):
-            return cls(present, rows, np.array([np.bincount(place, row**2) for row in errors]))
+            return self.metric.loss(errors, self.target[rows]) * self.weights[rows]
+
+    def score(self, errors: np.ndarray, rows: Any = EVERY_ROW) -> Any:
+        return self.of_sums(self.losses(errors, rows).sum(axis=-1), self.weights[rows].sum())
+
+    def of_sums(self, loss: Any, weight: Any) -> Any:
+        return np.sqrt(loss / weight) if self.metric.root else loss / weight
+
+    def slope(self, one: Any, other: Any) -> Any:
+        """The difference in mean loss for each unit of difference between these two scores."""
+        return np.where(one + other > 0, one + other, 1) if self.metric.root else 1
+
+    def rounding_error(self) -> float:
+        """The score of errors that only the precision of floats explains."""
+        size = np.abs(self.target) if self.metric.emphasis else np.abs(self.target).max()
+        return float(self.score(np.broadcast_to(1e-12 * size, self.target.shape)))
 
 
-def summarise(by_fold: Iterable[FoldErrors], folds: Folds) -> dict[str, np.ndarray]:
+@dataclass(frozen=True)
+class FoldLosses:
+    """One fold's sums, over the blocks that it has rows of. `losses` are candidates x blocks."""
+
+    blocks: np.ndarray
+    weights: np.ndarray
+    losses: dict[str, np.ndarray]
+
+    @classmethod
+    def of(
+        cls, errors: np.ndarray, rows: np.ndarray, scoring: Scoring, folds: Folds
+    ) -> "FoldLosses":
+        present, place = np.unique(folds.blocks[rows], return_inverse=True)
+
+        def by_block(one: Scoring) -> np.ndarray:
+            return np.array([np.bincount(place, row) for row in one.losses(errors, rows)])
+
+        own = by_block(scoring)
+        losses = {
+            "score": own,
+            "rmse": own if scoring.metric == RMSE else by_block(scoring.in_rmse),
+        }
+        return cls(present, np.bincount(place, scoring.weights[rows]), losses)
+
+
+def summarise(by_fold: Iterable[FoldLosses], folds: Folds, scoring: Scoring) -> dict[str, Any]:
     """The scores of a `Record`. A candidate that failed on any fold has no score."""
     parts = list(by_fold)
-    blocks = int(folds.blocks.max()) + 1
-    block_errors, block_rows = np.zeros((len(parts[0].squared), blocks)), np.zeros(blocks)
+    blocks, weights = int(folds.blocks.max()) + 1, np.array([one.weights.sum() for one in parts])
+    found = {"block_weights": np.zeros(blocks)}
     for part in parts:
-        block_errors[:, part.blocks] += part.squared
-        block_rows[part.blocks] += part.rows
-    totals = np.stack([part.squared.sum(axis=1) for part in parts], axis=1)
-    totals[~np.isfinite(totals).all(axis=1)] = np.nan
-    rows = np.array([part.rows.sum() for part in parts])
-    cv_rmse, cv_se = (
-        _pooled(totals, rows) if folds.leave_one_out else _averaged(totals, rows, folds)
-    )
-    return {
-        "cv_rmse": cv_rmse,
-        "cv_se": cv_se,
-        "fold_rmse": np.sqrt(totals / rows),
-        "block_errors": block_errors,
-        "block_rows": block_rows,
-    }
+        found["block_weights"][part.blocks] += part.weights
+    for name, measure in reversed(scoring.measures.items()):  # the metric's own `cv_se` stays
+        totals = np.stack([part.losses[name].sum(axis=1) for part in parts], axis=1)
+        totals[~np.isfinite(totals).all(axis=1)] = np.nan
+        found[f"block_{name}"] = np.zeros((len(totals), blocks))
+        for part in parts:
+            found[f"block_{name}"][:, part.blocks] += part.losses[name]
+        found[f"fold_{name}"] = scores = measure.of_sums(totals, weights)
+        if folds.leave_one_out:
+            found[f"cv_{name}"], found["cv_se"] = _pooled(totals, weights, measure)
+        else:
+            found[f"cv_{name}"] = scores.mean(axis=1)
+            # Repeats score the same rows again, so they do not make the estimate surer.
+            found["cv_se"] = scores.std(axis=1, ddof=1) / np.sqrt(folds.per_repeat)
+    return found
 
 
-def _averaged(totals: np.ndarray, rows: np.ndarray, folds: Folds) -> tuple[np.ndarray, np.ndarray]:
-    scores = np.sqrt(totals / rows)
-    # Repeats score the same rows again, so they do not make the error's estimate surer.
-    return scores.mean(axis=1), scores.std(axis=1, ddof=1) / np.sqrt(folds.per_repeat)
-
-
-def _pooled(totals: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    mse = totals.sum(axis=1) / rows.sum()
+def _pooled(totals: np.ndarray, weights: np.ndarray, scoring: Scoring) -> tuple[Any, Any]:
+    mean = totals.sum(axis=1) / weights.sum()
     with np.errstate(over="ignore"):
-        spread = (totals - mse[:, None] * rows).std(axis=1, ddof=1) / rows.mean()
-    root = np.sqrt(mse)
-    return root, spread / np.sqrt(len(rows)) / np.where(root > 0, 2 * root, 1)
+        spread = (totals - mean[:, None] * weights).std(axis=1, ddof=1) / weights.mean()
+    score = scoring.of_sums(mean, 1)
+    return score, spread / np.sqrt(len(weights)) / scoring.slope(score, score)

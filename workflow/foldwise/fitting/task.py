@@ -14,12 +14,14 @@ from foldwise.config.catalog import FAMILIES, module_of
 from foldwise.config.settings import Model, Study
 from foldwise.features.planning import plan_recipe
 from foldwise.features.recipe import Recipe
-from foldwise.features.target import TargetScale
+from foldwise.features.target import TargetRule, TargetScale
+from foldwise.fitting.scores import Scoring
 from foldwise.search.candidates import list_candidates
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import Search
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.split import Split
+from foldwise.splitting.weights import among, keywords_for
 
 SLOW_WORK = 4e9  # rows x columns²
 
@@ -70,17 +72,39 @@ class Task:
             else np.asfortranarray(matrix[self.rows]),
             slots=self.recipe.slots,
             target=self.split.train_target[self.rows],
+            weights=among(self.split.train_weights, self.rows),
             all_rows=len(matrix),
-            scale=TargetScale(self.study.target_transform),
+            lowest=float(self.split.train_target.min()),
+            rule=TargetRule(
+                TargetScale(self.study.target_transform),
+                self.study.metric,
+                limited=not self.settings.params and self.settings.family != "mean",
+                bounds=self.study.given_bounds,
+                times=self.recipe.time_slots,
+            ),
             seed=self.study.split.seed,
             threads=self.threads,
         )
         family = import_module(module_of(self.settings.family)).FAMILY
-        return Search(family(self.settings), problem)
+        return Search(family(self.settings, self.study.metric), problem)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        """On the rows that are searched."""
+        return Scoring.of(self.study.metric, self.split).among(self.rows)
 
     @cached_property
     def candidates(self) -> list[Params]:
-        return list_candidates(self.search.family, self.search.problem)
+        return list_candidates(self.search)
+
+    @property
+    def ignores_weights(self) -> bool:
+        """A custom estimator may take none."""
+        last = self.search.family.estimator({}, 0)
+        while isinstance(last, Pipeline):
+            last = last[-1]
+        weights = self.split.train_weights
+        return weights is not None and not keywords_for(last, weights)
 
     def fit(self, params: Params) -> Pipeline:
         """A candidate fitted on all training rows, as a pipeline that takes the raw columns."""
@@ -88,5 +112,6 @@ class Task:
         # A custom estimator's sums might depend on how its work is shared out; a forest's do not.
         workers = 1 if self.settings.family == "custom" else self.threads
         with parallel_config(backend="threading", n_jobs=workers):
-            learned.fit(self.train_matrix, self.split.train_target)
+            weights = keywords_for(learned, self.split.train_weights)
+            learned.fit(self.train_matrix, self.split.train_target, **weights)
         return Pipeline([("features", FunctionTransformer(self.recipe)), *learned.steps])

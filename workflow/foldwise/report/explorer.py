@@ -45,8 +45,8 @@ def explorer(results: Results) -> dict[str, Any] | None:
             "degree": int(rows["degree"].iloc[0]),
             "best": bool(rows["best"].iloc[0]),
             "line": " ".join(plot.places(rows["x"], rows["prediction"])),
-            "train_rmse": scores.at[params, "train_rmse"],
-            "cv_rmse": scores.at[params, "cv_rmse"],
+            "train_score": scores.at[params, "train_score"],
+            "cv_score": scores.at[params, "cv_score"],
         }
         for params, rows in curves.groupby("params", sort=False)
     ]

@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Any
 from urllib.parse import urlsplit
 
-from foldwise.report.opening import sampling
+from foldwise.report.opening import level_of, named, sampling
 from foldwise.report.results import Results
-from foldwise.report.wording import counted, joined, percent, setting, with_settings
+from foldwise.report.wording import counted, joined, percent, setting
 
 FAMILY_NAMES = {
     "ols": "ordinary least squares",
@@ -53,10 +53,14 @@ def _data(results: Results) -> list[str]:
     ]
     if (results.table("audit")["kind"] == "missing_target").any():
         sentences.append("Rows with no target had been set aside.")
-    if settings["target_transform"]:
+    if design["weight"]:
+        sentences.append(f"Rows were weighted by {design['weight']}, in fitting and in scoring.")
+    learned = [results.learned_target(name) for name in results.fitted.index if name != "mean"]
+    if scales := sorted(set(learned) - {results.target}):
         sentences.append(
-            f"Models were fitted to {results.learned_target}, and their predictions were "
-            "transformed back before scoring."
+            f"{'Some models' if results.target in learned else 'Models'} were fitted to "
+            f"{joined(scales)}, and their predictions were transformed back before scoring, with "
+            "a factor against bias that was learned in each fold."
         )
     return sentences
 
@@ -91,19 +95,21 @@ def _models(results: Results) -> list[str]:
         details += ["failed to fit"] * (name in results.summary["failed"])
         described.append(f"{kind} ({', '.join(details)})" if details else kind)
     if not described:
-        return ["Only the training mean was used as a predictor."]
-    return [f"We tried {joined(described, len(described))}, with the training mean as a baseline."]
+        return [f"Only the training rows' {results.metric.constant} was used as a predictor."]
+    baseline = f"the training rows' {results.metric.constant} as a baseline"
+    return [f"We tried {joined(described, len(described))}, with {baseline}."]
 
 
 def _folds(results: Results) -> list[str]:
     design = results.design
-    score = "the mean of the folds' root mean squared errors (RMSE)"
+    measure = f"{results.metric.spelled_out} ({results.metric.label})"
+    score = f"the mean over the folds of the {measure}"
     if design["time"]:
         scheme = f"{design['folds']} forward-chaining folds, each validated on rows later than"
         scheme += " those it was trained on"
     elif design["leave_one_out"]:
         scheme = f"leave-{'one-group' if design['group'] else 'one'}-out cross-validation"
-        score = "the pooled root mean squared error (RMSE)"
+        score = f"the pooled {measure}"
     else:
         scheme = f"{design['folds']}-fold cross-validation"
         scheme += f", repeated {design['repeats']} times" * (design["repeats"] > 1)
@@ -117,33 +123,40 @@ def _folds(results: Results) -> list[str]:
 
 
 def _comparison(results: Results) -> list[str]:
-    if (rivals := len(results.fitted) - 1) == 0:
+    if (rivals := results.summary["comparisons"]) == 0:
         return []
     summary = results.summary
     correction = f", Bonferroni-corrected for {rivals} comparisons" * (rivals > 1)
     return [
-        f"The best model was {with_settings(summary['winner'], summary['params'])}.",
+        f"The best model was {named(results, summary['winner'], summary['params'])}.",
         "Each other model was compared with it by a 95% interval for their paired difference, "
         f"with the variance of Nadeau and Bengio (2003){correction}.",
+        "Its lower end was raised where the folds' ratios, or a loss on each of ten or more folds, "
+        "gave a higher one.",
     ]
 
 
 def _estimates(results: Results) -> list[str]:
-    summary, units = results.summary, results.units
-    low, high = map(units, summary["expected_rmse_interval"])
+    summary, score, measure = results.summary, results.score, results.measure
+    low, high = map(score, summary["expected_score_interval"])
     among = f"corrected for selection among {summary['candidates']:,} candidates"
     sentences = [
-        f"The winner's expected RMSE was {units(summary['expected_rmse'])} (95% interval {low} to "
-        f"{high}), {among if summary['candidates'] > 1 else 'estimated'} by "
+        f"The winner's expected {measure} was {score(summary['expected_score'])} "
+        f"(95% interval {low} to {high}), "
+        f"{among if summary['candidates'] > 1 else 'estimated'} by "
         "bootstrapping the out-of-fold predictions (BBC-CV; Tsamardinos et al., 2018)."
     ]
-    level = percent(summary["prediction_interval"]["level"])
-    bands = f"Conformal {level} prediction intervals were set from out-of-fold residuals"
-    if summary["test_rmse"] is None:
-        return [*sentences, f"{bands}."]
+    scaled = summary["prediction_interval"]["kind"] != "constant"
+    bands = (
+        f"Conformal {level_of(results)} prediction intervals were set from out-of-fold residuals"
+    )
+    bands += ", scaled by a model of their size," * scaled
+    if summary["test_score"] is None:
+        return [*sentences, f"{bands.rstrip(',')}."]
     return [
         *sentences,
-        f"Refitted on all training rows, it had a test RMSE of {units(summary['test_rmse'])}.",
+        f"Refitted on all training rows, it had a test {measure} of "
+        f"{score(summary['test_score'])}.",
         f"{bands} and covered {percent(summary['coverage'])} of the test rows.",
     ]
 

@@ -1,35 +1,46 @@
 """The answer in plain sentences, and what qualifies it."""
 
-import math
+from typing import Any
 
 from foldwise.report.results import Results
-from foldwise.report.wording import counted, joined, number, percent, with_settings
+from foldwise.report.wording import counted, joined, percent, settings_text
+
+
+def named(results: Results, model: str, params: dict[str, Any]) -> str:
+    if model == "mean":
+        return f"the {results.metric.constant}"
+    return f"{model} ({settings_text(params)})" if params else model
 
 
 def headline(results: Results) -> str:
     summary, winner = results.summary, results.summary["winner"]
+    constant = results.metric.constant
     if len(results.fitted) == 1:
         reason = "Every other model failed" if summary["failed"] else "No other model was tried"
-        return f"{reason}, so only the mean of {results.target} is left to predict with."
+        return f"{reason}, so only the {constant} of {results.target} is left to predict with."
     if winner == "mean":
-        return f"Use the mean: no model predicts {results.target} better than its average does."
-    named = with_settings(winner, summary["params"])
+        return f"Use the {constant}: no model predicts {results.target} better than one value does."
+    best = named(results, winner, summary["params"])
     if not summary["beats_mean"]:
-        return f"No model clearly beats predicting the mean, though {named} scores best."
-    return f"Use {named}."
+        return f"No model clearly beats predicting the {constant}, though {best} scores best."
+    return f"Use {best}."
 
 
 def answer(results: Results) -> str:
-    summary, units = results.summary, results.units
-    low, high = map(units, summary["expected_rmse_interval"])
-    floor = units(results.fitted.at["mean", "cv_rmse"])
-    against = "" if summary["winner"] == "mean" else f", against {floor} for predicting the mean"
-    error = (
-        f"On {_new_rows(results)}, expect it to miss {results.target} by about "
-        f"{units(summary['expected_rmse'])} (RMSE; 95% interval {low} to {high}){against}."
+    summary, metric, target = results.summary, results.metric, results.target
+    low, high = map(results.score, summary["expected_score_interval"])
+    expected, floor = map(results.score, (summary["expected_score"], summary["floor_score"]))
+    against = f", against {floor} for predicting the {metric.constant}" * (
+        summary["winner"] != "mean"
     )
     if results.is_exact(summary["expected_rmse"]):
-        error = f"It reproduces {results.target} exactly: its RMSE is 0{against}."
+        error = f"It reproduces {target} exactly: its {metric.label} is 0{against}."
+    else:
+        claim = f"it to miss {target} by" if metric.unit != "none" else f"a {metric.spelled_out} of"
+        error = (
+            f"On {_new_rows(results)}, expect {claim} about {expected} ({results.measure}; "
+            f"95% interval {low} to {high}){against}."
+        )
     return f"{error} {_rivals(results)}".strip()
 
 
@@ -48,8 +59,8 @@ def _rivals(results: Results) -> str:
         return f"It ties with {joined(tied)}{f'; the {doubt}' if unclear else ''}."
     if unclear:
         return f"The {doubt}."
-    if len(results.fitted) == 2 and results.summary["beats_mean"]:
-        return "That lead over the mean, its only rival, is clear."
+    if (results.fitted["verdict"] != "same").sum() == 2 and results.summary["beats_mean"]:
+        return f"That lead over the {results.metric.constant}, its only rival, is clear."
     fitted = " that could be fitted" if results.summary["failed"] else ""
     return f"Every other model{fitted} is clearly worse."
 
@@ -58,7 +69,8 @@ def qualifications(results: Results) -> list[tuple[str, str]]:
     """Under a heading each."""
     found = {
         "Test rows": _test(results),
-        "One prediction": _interval(results),
+        "Single rows": _interval(results),
+        "Weights": _weights(results),
         "A simpler choice": _simplest(results),
         "At an edge": _edges(results),
         "Unclear": _unclear(results),
@@ -69,34 +81,47 @@ def qualifications(results: Results) -> list[tuple[str, str]]:
 
 
 def _test(results: Results) -> str:
-    summary, units = results.summary, results.units
+    summary, score = results.summary, results.score
     if not (rows := results.design["test_rows"]):
         return "None were held out, so the expected error rests on cross-validation alone."
-    text = f"The RMSE is {units(summary['test_rmse'])}"
-    interval = None if results.is_exact(summary["test_rmse"]) else summary["test_rmse_interval"]
+    text = f"The {results.measure} is {score(summary['test_score'])}"
+    interval = None if results.is_exact(summary["test_rmse"]) else summary["test_score_interval"]
     if interval:
-        text += f" (95% interval {units(interval[0])} to {units(interval[1])})"
+        text += f" (95% interval {score(interval[0])} to {score(interval[1])})"
     text += f" on {counted(rows, 'row')} that took no part in any choice."
-    most_expected = summary["expected_rmse_interval"][1]
+    most_expected = summary["expected_score_interval"][1]
     if interval and interval[0] > most_expected:
         text += " That is clearly above the expected error: plan for the larger figure."
     return text
 
 
 def _interval(results: Results) -> str:
-    band, coverage = results.summary["prediction_interval"], results.summary["coverage"]
-    if results.is_exact(results.summary["expected_rmse"]):
+    summary, units = results.summary, results.units
+    interval, coverage = summary["prediction_interval"], summary["coverage"]
+    if results.is_exact(summary["expected_rmse"]):
         return ""
-    if band["transform"]:
-        shifted = ", counting from −1" if band["transform"] == "log1p" else ""
-        factor = number(math.exp(min(band["half_width"], 700)))
-        width = f"runs from the prediction divided by {factor} to {factor} times it{shifted}"
-    else:
-        width = f"is the prediction ± {results.units(band['half_width'])}"
-    text = f"Its {percent(band['level'])} prediction interval {width}."
-    if coverage is None:
-        return text
-    return f"{text} That covers {percent(coverage)} of the test rows."
+    varies = {"prediction": "with the prediction", "features": "with the row"}.get(interval["kind"])
+    text = (
+        f"Half of them miss by under {units(summary['typical_miss'])}. The "
+        f"{level_of(results)} prediction interval is {units(2 * interval['half_width'])} wide"
+        f"{f' for a typical row, and varies {varies}' if varies else ''}."
+    )
+    return text if coverage is None else f"{text} It covers {percent(coverage)} of the test rows."
+
+
+def level_of(results: Results) -> str:
+    return f"{100 * results.summary['prediction_interval']['level']:g}%"
+
+
+def _weights(results: Results) -> str:
+    if not (weight := results.design["weight"]):
+        return ""
+    text = f"Each row counts by its {weight} in every fit, score and interval."
+    if without := [
+        name for name, one in results.summary["models"].items() if one["ignores_weights"]
+    ]:
+        text += f" Only {joined(without)} took no weights: fitted without them, scored with them."
+    return text
 
 
 def _simplest(results: Results) -> str:
@@ -107,8 +132,9 @@ def _simplest(results: Results) -> str:
         return "None: no simpler candidate comes within one standard error of the best."
     return (
         "The simplest candidate within one standard error of the best is "
-        f"{with_settings(simplest['model'], simplest['params'])}, with a CV RMSE of "
-        f"{results.units(simplest['cv_rmse'])} against {results.units(summary['cv_rmse'])}."
+        f"{named(results, simplest['model'], simplest['params'])}, with a CV "
+        f"{results.metric.label} of "
+        f"{results.score(simplest['cv_score'])} against {results.score(summary['cv_score'])}."
     )
 
 

@@ -20,42 +20,56 @@ MOST_TERMS = 100
 
 def render_page(folder: Path) -> str:
     results = Results(folder)
-    return _environment(results).get_template("report.html").render(_content(results))
+    return _environment_for(results).get_template("report.html").render(_content(results))
 
 
-def _environment(results: Results) -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    return Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+
+
+def _environment_for(results: Results) -> Environment:
+    made = environment()
+    made.filters |= {
         "units": results.units,
+        "score": results.score,
         "number": wording.number,
         "percent": wording.percent,
         "counted": wording.counted,
         "joined": wording.joined,
         "settings": wording.settings_text,
+        "in_full": partial(_in_full, results),
     }
-    environment.tests["known"] = pd.notna
-    environment.globals |= {
+    made.tests["known"] = pd.notna
+    made.globals |= {
         "results": results,
         "image": partial(_image, results),
         "drawn": lambda name: results.figure_path(name).exists(),
         "rows": lambda table: list(results.table(table).itertuples()),
     }
-    return environment
+    return made
+
+
+def _in_full(results: Results, finding: Any) -> str:
+    if finding.kind != "wild":
+        return finding.message
+    return finding.message + wording.winners_share(results.summary, finding.column)
 
 
 def _content(results: Results) -> dict[str, Any]:
-    models = results.summary["models"]
+    models, linear = results.summary["models"], results.table("designs")["model"]
     slow = [name for name in results.fitted.index if _is_probed(models[name])]
     return {
         "summary": results.summary,
         "design": results.design,
         "target": results.target,
+        "metric": results.metric,
+        "level": opening.level_of(results),
         "winner": results.summary["winner"],
         "source": methods.source_name(results.settings["data"]),
         "headline": opening.headline(results),
@@ -63,6 +77,7 @@ def _content(results: Results) -> dict[str, Any]:
         "qualifications": opening.qualifications(results),
         "explorer": explorer(results),
         "linear_models": _linear_models(results),
+        "logged": [name for name in linear if results.learned_target(name) != results.target],
         "probed": slow,
         "frugal": [name for name in results.fitted.index if _is_frugal(models[name])],
         "probe_rows": PROBE_ROWS,
@@ -124,6 +139,6 @@ def _decompositions(results: Results) -> dict[tuple[str, int, int], list[str]]:
     for model in list(dict.fromkeys(variation.model for variation in results.variations))[
         :MOST_VARIATIONS
     ]:
-        how = results.summary["models"][model]["bias_variance"]
-        found.setdefault((how["method"], how["samples"], how["rows"]), []).append(model)
+        if how := results.summary["models"][model]["bias_variance"]:
+            found.setdefault((how["method"], how["samples"], how["rows"]), []).append(model)
     return found

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from foldwise.config.metrics import METRICS, Metric
 from foldwise.report.wording import Units
 from foldwise.store.files import read_json
 from foldwise.store.tables import load_table
@@ -82,10 +83,18 @@ class Results:
         return self.summary["provenance"]["settings"]
 
     @property
-    def learned_target(self) -> str:
-        """What coefficients refer to."""
-        forms = {None: "{}", "log": "log({})", "log1p": "log(1 + {})"}
-        return forms[self.settings["target_transform"]].format(self.target)
+    def metric(self) -> Metric:
+        return METRICS[self.summary["metric"]]
+
+    @property
+    def measure(self) -> str:
+        """What to call a score."""
+        return f"weighted {self.metric.label}" if self.design["weight"] else self.metric.label
+
+    def learned_target(self, model: str) -> str:
+        """What a model's coefficients refer to."""
+        transform = self.params_of(model).get("target_transform", self.settings["target_transform"])
+        return {None: "{}", "log": "log({})", "log1p": "log(1 + {})"}[transform].format(self.target)
 
     @cached_property
     def fitted(self) -> pd.DataFrame:
@@ -107,6 +116,17 @@ class Results:
         """The winner's error sets the precision, or else the target's spread."""
         error = self.summary["cv_rmse"]
         return Units((self.design["target_sd"] or 1.0) if self.is_exact(error) else error)
+
+    @cached_property
+    def score_units(self) -> Units:
+        if self.metric.unit == "target":
+            return self.units
+        exact = self.is_exact(self.summary["cv_rmse"])
+        scale = (self.summary["floor_score"] if exact else self.summary["cv_score"]) or 1.0
+        return Units(scale, as_percent=self.metric.unit == "share")
+
+    def score(self, value: float | None, digits: int = 3) -> str:
+        return self.score_units(value, digits)
 
     @cached_property
     def colours(self) -> dict[str, str]:

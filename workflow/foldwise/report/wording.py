@@ -28,8 +28,11 @@ class Units:
     """Writes amounts of the target with the same decimals, enough for an error of `scale`."""
 
     scale: float
+    as_percent: bool = False
 
     def __call__(self, value: float | None, digits: int = 3) -> str:
+        if self.as_percent and value is not None and math.isfinite(value):
+            return f"{Units(100 * self.scale)(100 * value, digits)}%"
         decimals = max(digits - 1 - math.floor(math.log10(self.scale)), 0)
         if value is None or not abs(value) < 1e12 or decimals > 6:
             return number(value and round(value, decimals), digits)
@@ -65,14 +68,16 @@ def settings_text(params: dict[str, Any] | str) -> str:
     return ", ".join(f"{name} = {setting(value)}" for name, value in chosen.items())
 
 
-def with_settings(model: str, params: dict[str, Any]) -> str:
-    if model == "mean":
-        return "the mean"
-    return f"{model} ({settings_text(params)})" if params else model
-
-
 def shortened(text: str, most: int) -> str:
     """On one line. The middle goes, since long names often differ only at their ends."""
     text = " ".join(text.split())
     tail = (most - 1) // 3
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
+
+
+def winners_share(summary: dict[str, Any], column: str) -> str:
+    """What follows the audit's finding of a wild value, once there is a winner."""
+    sets = {"cv": "cross-validated", "test": "test"}
+    shares = summary.get("wild", {}).get(column, {})
+    parts = [f"{percent(share)} of the {sets[rows]} error" for rows, share in shares.items()]
+    return f" With {summary['winner']}, it holds {joined(parts)}." if parts else ""

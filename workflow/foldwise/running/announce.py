@@ -5,11 +5,14 @@ import re
 import textwrap
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
+from foldwise.config.metrics import METRICS
 from foldwise.errors import listed
+from foldwise.report.wording import winners_share
 from foldwise.store.files import read_json
+from foldwise.store.migrations import upgraded_summary
 
-COLUMNS = ("model", "cv_rmse", "test_rmse", "verdict")
 MOST_FINDINGS = 8
 
 
@@ -34,36 +37,59 @@ def figure(value: str | float) -> str:
     return f"{float(value):,.0f}" if 1e4 <= float(value) < 1e12 else f"{float(value):#.4g}"
 
 
+def _summary(folder: Path) -> dict[str, Any]:
+    return upgraded_summary(read_json(folder / "summary.json"))
+
+
+def main_columns(folder: Path) -> dict[str, str]:
+    """Of the leaderboard, with their headings."""
+    metric = _summary(folder)["metric"]
+    scores = {
+        f"{rows}_{'rmse' if metric == 'rmse' else 'score'}": f"{rows}_{metric}"
+        for rows in ("cv", "test")
+    }
+    return {"model": "model"} | scores | {"verdict": "verdict"}
+
+
 def _leaderboard(folder: Path) -> list[str]:
-    rows = _rows(folder, "leaderboard")
-    cells = [COLUMNS] + [
-        (row["model"], figure(row["cv_rmse"]), figure(row["test_rmse"]), row["verdict"])
-        for row in rows
-    ]
+    rows, columns = _rows(folder, "leaderboard"), main_columns(folder)
+    _, cv, test, _ = columns
+    cells = [tuple(columns.values())]
+    cells += [(row["model"], figure(row[cv]), figure(row[test]), row["verdict"]) for row in rows]
     width = max(len(line[0]) for line in cells)
     lines = [
-        f"{model:<{width}} {cv:>10} {test:>10}  {verdict}" for model, cv, test, verdict in cells
+        f"{model:<{width}} {cv:>10} {test:>12}  {verdict}" for model, cv, test, verdict in cells
     ]
     failed = [row for row in rows if row["verdict"] == "failed"]
     return lines + [_wrapped(f"{row['model']} failed: {row['note']}") for row in failed]
 
 
 def answer(folder: Path) -> str:
-    summary = read_json(folder / "summary.json")
-    low, high = map(figure, summary["expected_rmse_interval"])
-    doubt = "" if summary["beats_mean"] else " No model clearly beats predicting the mean."
+    summary = _summary(folder)
+    metric, scores = METRICS[summary["metric"]], summary["expected_score_interval"]
+    shown = "{:.1%}".format if metric.unit == "share" else figure
+    weighted = "weighted " * bool(summary["design"].get("weight"))
+    article = "an" if not weighted and metric.label in ("RMSE", "MAE") else "a"
+    doubt = f" No model clearly beats predicting the {metric.constant}." * (
+        not summary["beats_mean"]
+    )
     return (
-        f"Best: {summary['winner']}. Expect an RMSE of {figure(summary['expected_rmse'])} "
-        f"({low} to {high}) in {summary['design']['target']} on new rows.{doubt}"
+        f"Best: {summary['winner']}. Expect {article} {weighted}{metric.label} of "
+        f"{shown(summary['expected_score'])} ({' to '.join(map(shown, scores))}) in "
+        f"{summary['design']['target']} on new rows.{doubt}"
     )
 
 
 def findings(folder: Path) -> list[str]:
     """Questions first. Findings that differ only in their column and figures share a line."""
     alike: dict[tuple[str, ...], list[dict[str, str]]] = {}
+    summary = _summary(folder) if (folder / "summary.json").exists() else {}
     for row in _rows(folder, "audit"):
+        if row["kind"] == "wild":
+            row["message"] += winners_share(summary, row["column"])
         form = re.sub(r"'.*?'(?!\w)|(under |over )?[-\d][\d,.]*%?|\brows?\b", "", row["message"])
         form = form.replace(row["column"], "") if "`" in form else form
+        form = row["message"] if row["kind"] == "wild" and row["question"] == "True" else form
         alike.setdefault((row["kind"], row["question"], form), []).append(row)
     questions = [rows for rows in alike.values() if rows[0]["question"] == "True"]
     # Gaps and spellings are the most common and least surprising, so they are cut first.

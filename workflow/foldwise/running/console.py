@@ -32,7 +32,7 @@ class QuietConsole(logging.Filter):
                 self._progress.begin(facts["stats"]["total"] - idle, self._studies)
             case LogEvent.JOB_INFO if facts["output"]:
                 study, item = (facts["wildcards"].get(name, "") for name in ("study", "item"))
-                self._progress.start(facts["jobid"], study or "data", facts["rule_name"], item)
+                self._progress.start(facts["jobid"], study or "all", facts["rule_name"], item)
             case LogEvent.JOB_FINISHED:
                 self._progress.end(facts["job_id"])
             case LogEvent.JOB_ERROR:

@@ -12,9 +12,10 @@ from typing import Any
 
 from foldwise.config.loading import load_config
 from foldwise.errors import InputError, under_key
+from foldwise.running import overview
 from foldwise.running.announce import announcement
 from foldwise.running.runner import Runner
-from foldwise.running.tickets import issue_tickets
+from foldwise.running.tickets import OVERVIEW_TICKET, issue, issue_tickets
 from foldwise.sources.location import fetched_path
 from foldwise.steps.fingerprints import due_among, jobs_of
 from foldwise.steps.job import Job, job_name
@@ -39,7 +40,8 @@ class Plan:
         }
         self.jobs = cache(lambda study: jobs_of(self.studies[study]))
         self.runner = Runner(cores)
-        self._origin, self._root, self._nested = origin, root, "studies" in config
+        self._origin, self._root = origin, root
+        self._key_of = loaded.key_of if "studies" in config else lambda study: ""
         atexit.register(self.runner.close)
 
     @property
@@ -76,6 +78,11 @@ class Plan:
             list(pool.map(check, filter(due.get, due)))
         for name, workspace in self.studies.items():
             issue_tickets(self._root, workspace, self.jobs(name), due[name])
+        if len(self.studies) > 1:
+            current = overview.has_mark(self._results, self._overview_mark) and not any(
+                due.values()
+            )
+            issue(self._root / OVERVIEW_TICKET, current)
 
     def require_names_for_a_cluster(self) -> None:
         """Snakemake joins a remote job's wildcards with commas, and cannot part them again."""
@@ -98,6 +105,11 @@ class Plan:
                 with self._about(name):
                     self.runner.fetch(workspace, Path(log))
 
+    def write_overview(self, log: str) -> None:
+        folders = [workspace.folder for workspace in self.studies.values()]
+        job = Job(next(iter(self.studies.values())), "overview")
+        self.runner.run(job, Path(log), folders=folders, mark=self._overview_mark)
+
     def finish(self) -> None:
         """Give each study's answer, and let the process end at once."""
         for thread in threading.enumerate():
@@ -107,6 +119,16 @@ class Plan:
         for name, workspace in self.studies.items():
             if text := announcement(name, workspace.folder, due_among(self.jobs(name))):
                 print(f"\n{text}")
+        if len(self.studies) > 1 and overview.has_mark(self._results, self._overview_mark):
+            print(f"\nOverview: {self._results / 'overview.html'}")
+
+    @property
+    def _results(self) -> Path:
+        return self._root / "results"
+
+    @property
+    def _overview_mark(self) -> str:
+        return overview.mark_of(self.jobs(study)["report"] for study in self.studies)
 
     def _about(self, study: str) -> AbstractContextManager[None]:
-        return under_key(f"studies.{study}" if self._nested else "", self._origin)
+        return under_key(self._key_of(study), self._origin)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.errors import JobError
+from foldwise.running import overview
 from foldwise.running.progress import Progress
 from foldwise.running.workers import Workers, usable_cores
 from foldwise.sources.location import needs_network
@@ -35,6 +36,8 @@ class Runner:
     def run(self, job: Job, log: Path | None = None, **arguments: Any) -> None:
         if job.script == "split":
             arguments["scratch"] = self._scratch(job.workspace)
+        if job.script == "cross_validate":
+            overview.remove_if_it_lists(job.folder.parent, job.workspace.name)
         self._do(job, log or job.folder / "logs" / f"{job.name}.log", **arguments)
 
     def close(self) -> None:

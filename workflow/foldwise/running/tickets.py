@@ -14,6 +14,7 @@ from foldwise.sources.location import fetched_path, file_sha256
 from foldwise.steps.workspace import Workspace
 
 TICKETS = ".snakemake/foldwise"
+OVERVIEW_TICKET = f"{TICKETS}/overview"
 CLOCK_SKEW_SECONDS = 5
 
 
@@ -31,7 +32,7 @@ def issue_tickets(
     if due:
         _backdate_the_future(workspace.folder)
     for job in jobs:
-        _issue(root / ticket(job, workspace.name), job not in due)
+        issue(root / ticket(job, workspace.name), job not in due)
     if fetched := fetched_path(workspace.study.data):
         # A copy that was deleted is fetched again only when a job has to read it.
         copy = workspace.data_file
@@ -39,7 +40,7 @@ def issue_tickets(
         outdated = outdated and file_sha256(copy) != workspace.data_sha256
         if outdated:
             _backdate_the_future(copy.parent)
-        _issue(root / fetch_ticket(fetched), not outdated)
+        issue(root / fetch_ticket(fetched), not outdated)
 
 
 def _backdate_the_future(folder: Path) -> None:
@@ -50,7 +51,7 @@ def _backdate_the_future(folder: Path) -> None:
             os.utime(path, (now - CLOCK_SKEW_SECONDS,) * 2)
 
 
-def _issue(path: Path, current: bool) -> None:
+def issue(path: Path, current: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Snakemake forgives a newer input whose content it has seen, so a due ticket is unique.
     path.write_text("current" if current else f"due {time.time_ns()}")

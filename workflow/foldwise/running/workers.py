@@ -42,14 +42,13 @@ class Workers:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._server: subprocess.Popen[bytes] | None = None
-        self._coming: list[tuple[str, tuple[str, ...]]] = []
+        self._coming: list[Job] = []
         self._scratch: TemporaryDirectory[str] | None = None
         self._closed = False
 
     def expect(self, jobs: Iterable[Job]) -> None:
         """Have what these jobs import ready before they start."""
-        first_needed = sorted(jobs, key=lambda job: -job.demand.priority)
-        self._coming = list(dict.fromkeys((job.script, job.modules) for job in first_needed))
+        self._coming = sorted(jobs, key=lambda job: -job.demand.priority)
 
     @property
     def scratch(self) -> Path:
@@ -69,9 +68,7 @@ class Workers:
         job = job.with_threads(min(job.threads, usable_cores()))
         with self._connection() as worker:
             try:
-                with self._lock:
-                    coming, self._coming = self._coming, []
-                worker.send(((job.script, job.modules), coming))
+                worker.send(((job.script, job.modules), self._to_import_after(job)))
                 worker.send_bytes(pickle.dumps((job, log, arguments)))
                 while isinstance(answer := worker.recv(), str):
                     if hear:
@@ -91,6 +88,13 @@ class Workers:
                 self._requests.close()
             if self._scratch:
                 self._scratch.cleanup()
+
+    def _to_import_after(self, job: Job) -> list[tuple[str, tuple[str, ...]]]:
+        """An import holds up the next job, so those of late steps wait until the split is done."""
+        with self._lock:
+            late = [one for one in self._coming if not (job.needs or one.demand.priority)]
+            now, self._coming = self._coming[: len(self._coming) - len(late)], late
+        return list(dict.fromkeys((one.script, one.modules) for one in now))
 
     def _connection(self) -> Connection:
         ours, theirs = Pipe()

@@ -15,7 +15,7 @@ from foldwise.errors import InputError, suggest, under_key
 from foldwise.features.preparation import count_terms
 from foldwise.search.family import PREPARATION_PARAMS, Family
 from foldwise.search.problem import Params, Problem
-from foldwise.search.search import params_text
+from foldwise.search.search import Search, params_text
 
 MAX_DEGREE = 50
 MAX_TERMS = 20_000
@@ -23,16 +23,22 @@ MAX_EXPANDED_CELLS = 10**9
 COUNTING = re.compile(r"(n|num|max|min)_(?!.*(weight|gain|impurity|hessian|delta)).*")
 
 
-def list_candidates(family: Family, problem: Problem) -> list[Params]:
-    settings = family.settings
+def list_candidates(search: Search) -> list[Params]:
+    family, problem, settings = search.family, search.problem, search.family.settings
     family.estimator({}, problem.seed)  # a custom one may not exist
     if settings.params:
         named = _named_candidates(family, problem.seed)
         for params in named:
             _validate(family, params, problem)
-        candidates = [full for params in named for full in family.completed(params, problem)]
+        candidates = [
+            full for one in named for full in family.completed(one, search.problem_for(one))
+        ]
     else:
-        candidates = family.default_search(problem)
+        candidates = [
+            params | scale
+            for scale in family.default_scales(problem)
+            for params in family.default_search(search.problem_for(scale))
+        ]
         drawn = np.random.RandomState(problem.seed).permutation(len(candidates))[: settings.n_iter]
         candidates = [candidates[position] for position in sorted(drawn)]
     _require_few_enough(len(candidates))
@@ -119,6 +125,14 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         raise InputError(f"give a whole number from 1 to {MAX_DEGREE}, not {degree!r}.", "degree")
     if components is not None and (type(components) is not int or components < 1):
         raise InputError(f"give a whole number from 1 up, not {components!r}.", "components")
+    transform = params.get("target_transform")
+    if transform not in (None, "log", "log1p"):
+        raise InputError(f"give log, log1p or null, not {transform!r}.", "target_transform")
+    if transform and problem.lowest <= (floor := -int(transform == "log1p")):
+        raise InputError(
+            f"{transform} needs a target above {floor}, and the lowest is {problem.lowest:g}.",
+            "target_transform",
+        )
     try:
         family.validate(params, problem)
     except (ValueError, TypeError) as error:

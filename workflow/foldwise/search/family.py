@@ -10,12 +10,13 @@ from foldwise.config.settings import Model
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.features.target import TargetScale
-from foldwise.search.problem import Params, Problem
+from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
 
-PREPARATION_PARAMS = ("degree", "components")
+PREPARATION_PARAMS = ("degree", "components", "target_transform")
 Tables = dict[str, list[dict[str, Any]]]
-FoldSolver = Callable[[int], np.ndarray | None]
+FoldSolver = Callable[[int, np.ndarray], np.ndarray | None]
+"""From a fold's number and some rows, to candidates x those rows. None where it cannot tell."""
 
 
 def own_params(params: Params) -> Params:
@@ -25,12 +26,14 @@ def own_params(params: Params) -> Params:
 class Family:
     encoding = Encoding(max_indicators=100)
     for_trees = False
+    memorises = True
+    """Whether its errors on its training rows may be far below those on new ones."""
     fit_errors: tuple[type[Exception], ...] = (ValueError, MemoryError)
     complexity: ClassVar[dict[str, int]] = {}
     """Parameters that make the model more (+1) or less (-1) flexible, the weightiest first."""
 
-    def __init__(self, settings: Model) -> None:
-        self.settings = settings
+    def __init__(self, settings: Model, metric: str) -> None:
+        self.settings, self.metric = settings, metric
 
     def estimator(self, params: Params, seed: int) -> Any:
         """The unfitted scikit-learn regressor for a candidate."""
@@ -47,6 +50,18 @@ class Family:
 
     def default_search(self, problem: Problem) -> list[Params]:
         return [{}]
+
+    def default_scales(self, problem: Problem) -> list[Params]:
+        """What is added to the default search's candidates, to aim them at the metric.
+
+        On a log scale errors are relative, and a mean there is close to a skewed target's median.
+        """
+        if problem.scale.transform or problem.metric.centre == "mean" or problem.lowest <= 0:
+            return [{}]
+        return self.with_log_scale(problem)
+
+    def with_log_scale(self, problem: Problem) -> list[Params]:
+        return [{}, {"target_transform": "log"}]
 
     def completed(self, params: Params, problem: Problem) -> list[Params]:
         """The candidates that stand for one that the user named."""
@@ -71,16 +86,14 @@ class Family:
         """Whether `sweep` covers this candidate. The plain search takes the others."""
         return False
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
         """A row of predictions on `query` for each candidate, sharing the work among them."""
         raise NotImplementedError
 
     def across_folds(
         self, candidates: list[Params], problem: Problem, folds: Folds
     ) -> FoldSolver | None:
-        """`sweep` for a fold's number, sharing work among folds too. None where that fails."""
+        """`sweep` for any fold, sharing work among folds too. None where that fails."""
         return None
 
     def describe(self, fitted: Pipeline, params: Params, problem: Problem) -> Tables:

@@ -7,8 +7,10 @@ from scipy.linalg import lapack, solve_triangular
 
 from foldwise.features.scaling import CONSTANT_TERM
 from foldwise.search.family import FoldSolver
+from foldwise.search.problem import Problem, Training
 from foldwise.search.shared_design import FoldBlocks, SharedDesign
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.weights import Weights, mean_of, or_ones
 
 CUTOFF = 1e-12
 """Directions this much weaker than the strongest are rounding error in a redundant column."""
@@ -26,9 +28,11 @@ def triangle(matrix: np.ndarray) -> np.ndarray:
     return np.triu(packed[:columns])
 
 
-def _factor(terms: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _factor(terms: np.ndarray, y: np.ndarray, weights: Weights) -> np.ndarray:
     stacked = np.empty((len(y), terms.shape[1] + 2), order="F")
     stacked[:, 0], stacked[:, 1:-1], stacked[:, -1] = 1, terms, y
+    if weights is not None:
+        stacked *= np.sqrt(weights)[:, None]
     return triangle(stacked)
 
 
@@ -79,33 +83,37 @@ class Solution:
         return np.square((terms - self.centre) / self.scale @ self.whiten).sum(axis=1)
 
 
-def solve(terms: np.ndarray, y: np.ndarray) -> Solution:
-    return Solution.of(_factor(terms, y))
+def solve(terms: np.ndarray, y: np.ndarray, weights: Weights = None) -> Solution:
+    return Solution.of(_factor(terms, y, weights))
 
 
-def predict(x: np.ndarray, y: np.ndarray, query: np.ndarray) -> np.ndarray:
+def predict(train: Training, query: np.ndarray) -> np.ndarray:
     """For terms that are already standardized."""
-    level = y.mean()
+    x, y, weights = train.x, train.y, train.weights
+    level = mean_of(y, weights)
     if x.shape[1] >= len(x):  # a factor would be no smaller than the rows themselves
-        centre = x.mean(axis=0)
-        return level + (query - centre) @ np.linalg.lstsq(x - centre, y - level, CUTOFF)[0]
-    return level + solve(x, y - level).predict(query)
+        centre, roots = mean_of(x, weights, axis=0), np.sqrt(or_ones(weights, len(x)))
+        slopes = np.linalg.lstsq((x - centre) * roots[:, None], (y - level) * roots, CUTOFF)[0]
+        return level + (query - centre) @ slopes
+    return level + solve(x, y - level, weights).predict(query)
 
 
-def by_blocks(design: SharedDesign, y: np.ndarray, folds: Folds, threads: int) -> FoldSolver:
+def by_blocks(design: SharedDesign, problem: Problem, folds: Folds) -> FoldSolver:
+    y, weights = problem.learned_target, problem.weights
     level = np.median(y)
 
     def square_factor(rows: np.ndarray) -> np.ndarray:
-        factor = _factor(design.terms(rows), y[rows] - level)
+        own = None if weights is None else weights[rows]
+        factor = _factor(design.terms(rows), y[rows] - level, own)
         square = np.zeros((factor.shape[1],) * 2, order="F")
         square[: len(factor)] = factor
         return square
 
-    blocks = FoldBlocks(square_factor, _joined, folds, threads)
+    blocks = FoldBlocks(square_factor, _joined, folds, problem.threads)
 
-    def predict_fold(fold: int) -> np.ndarray | None:
+    def predict_fold(fold: int, rows: np.ndarray) -> np.ndarray | None:
         solution = Solution.of(blocks.training(fold))
-        centred = design.terms(folds.validation(fold))
+        centred = design.terms(rows)
         centred -= solution.centre
         if not _in_span(centred, solution):
             return None
@@ -131,15 +139,15 @@ def _in_span(centred: np.ndarray, solution: Solution) -> bool:
     return bool((outside <= 1e-18 * lengths).all())
 
 
-def leaving_one_out(design: SharedDesign, y: np.ndarray, folds: Folds) -> FoldSolver:
+def leaving_one_out(design: SharedDesign, problem: Problem) -> FoldSolver:
     """A row's residual without it is its residual with it, over one minus its leverage."""
+    y, weights = problem.learned_target, or_ones(problem.weights, problem.rows)
     terms, level = design.terms(np.arange(len(y))), np.median(y)
-    solution = solve(terms, y - level)
-    freedom = 1 - 1 / len(y) - solution.leverage(terms)
+    solution = solve(terms, y - level, problem.weights)
+    freedom = 1 - weights / weights.sum() - weights * solution.leverage(terms)
     residuals = y - level - solution.predict(terms)
 
-    def predict_fold(fold: int) -> np.ndarray | None:
-        rows = folds.validation(fold)
+    def predict_fold(fold: int, rows: np.ndarray) -> np.ndarray | None:
         if len(rows) > 1 or freedom[rows[0]] < 1e-5:  # the division would lose its digits
             return None
         return (y[rows] - residuals[rows] / freedom[rows])[None]

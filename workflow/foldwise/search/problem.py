@@ -6,31 +6,57 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.config.metrics import METRICS, Metric
 from foldwise.features.encoder import Encoder, Encoding
 from foldwise.features.slots import Slot
-from foldwise.features.target import TargetScale
+from foldwise.features.target import TargetRule, TargetScale
+from foldwise.splitting.weights import Weights, among
 
 Params = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Training:
+    """What one fit is given. Its weights have a mean of 1."""
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: Weights
+    seed: int
+
+    def take(self, rows: np.ndarray) -> "Training":
+        return Training(self.x[rows], self.y[rows], among(self.weights, rows), self.seed)
 
 
 @dataclass(frozen=True)
 class Problem:
     """A recipe's matrix and the target, for the training rows that are searched.
 
-    `all_rows` counts the rows of the final fit, which are more where the search uses a sample.
+    `all_rows` counts the rows of the final fit, which are more where the search uses a sample, and
+    `lowest` is their least target.
     """
 
     matrix: np.ndarray
     slots: tuple[Slot, ...]
     target: np.ndarray
+    weights: Weights
     all_rows: int
-    scale: TargetScale = TargetScale()  # noqa: RUF009 (it is frozen)
+    lowest: float
+    rule: TargetRule
     seed: int = 1
     threads: int = 1
 
     @property
     def rows(self) -> int:
         return len(self.target)
+
+    @property
+    def scale(self) -> TargetScale:
+        return self.rule.scale
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.rule.metric]
 
     @cached_property
     def learned_target(self) -> np.ndarray:

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
+from foldwise.splitting.weights import Weights, mean_of, or_ones
+
 JITTER = 1e-12
 """Added to the diagonal, so that a step among redundant terms has a direction."""
 
@@ -15,33 +17,37 @@ class Moments:
     """The means and centred cross-products of some rows' terms, with the target last."""
 
     rows: int
+    weight: float
     means: np.ndarray
     products: np.ndarray
 
     @classmethod
-    def of(cls, terms: np.ndarray, y: np.ndarray) -> "Moments":
+    def of(cls, terms: np.ndarray, y: np.ndarray, weights: Weights) -> "Moments":
         centred = np.empty((len(y), terms.shape[1] + 1), order="F")
         centred[:, :-1], centred[:, -1] = terms, y
-        means = centred.mean(axis=0)
+        means = mean_of(centred, weights, axis=0)
         centred -= means
-        return cls(len(y), means, centred.T @ centred)
+        if weights is not None:
+            centred *= np.sqrt(weights)[:, None]
+        return cls(len(y), float(or_ones(weights, len(y)).sum()), means, centred.T @ centred)
 
     def joined(self, other: "Moments") -> "Moments":
         """Only sums: nothing is subtracted, so a row that is left out leaves no trace."""
-        rows, shift = self.rows + other.rows, other.means - self.means
-        between = np.outer(shift, shift * (self.rows * other.rows / rows))
-        means = self.means + shift * (other.rows / rows)
-        return Moments(rows, means, self.products + other.products + between)
+        weight, shift = self.weight + other.weight, other.means - self.means
+        between = np.outer(shift, shift * (self.weight * other.weight / weight))
+        means = self.means + shift * (other.weight / weight)
+        products = self.products + other.products + between
+        return Moments(self.rows + other.rows, weight, means, products)
 
     @cached_property
     def scale(self) -> np.ndarray:
         """Each term's standard deviation; infinite for a constant, which then drops out."""
-        deviation = np.sqrt(np.diag(self.products)[:-1] / self.rows)
+        deviation = np.sqrt(np.diag(self.products)[:-1] / self.weight)
         noise = self.rows * np.finfo(float).eps * np.abs(self.means[:-1])
         return np.where(deviation > noise, deviation, np.inf)
 
     def loss(self) -> "Tall":
-        scaled = self.products[:-1] / self.rows / self.scale[:, None]
+        scaled = self.products[:-1] / self.weight / self.scale[:, None]
         return Tall(scaled[:, :-1] / self.scale, scaled[:, -1])
 
     def predict(self, weights: np.ndarray, terms: np.ndarray) -> np.ndarray:
@@ -101,11 +107,12 @@ class Wide:
 Loss = Tall | Wide
 
 
-def loss_of(x: np.ndarray, y: np.ndarray) -> Loss:
-    """For terms that are already standardized."""
-    if x.shape[1] > len(x):
-        return Wide(x, y - y.mean())
-    return Tall(x.T @ x / len(x), (y - y.mean()) @ x / len(x))
+def loss_of(x: np.ndarray, y: np.ndarray, weights: Weights = None) -> Loss:
+    """For terms that are already standardized, and weights with a mean of 1."""
+    y = y - mean_of(y, weights)
+    if weights is not None:
+        x, y = x * np.sqrt(weights)[:, None], y * np.sqrt(weights)
+    return Wide(x, y) if x.shape[1] > len(x) else Tall(x.T @ x / len(x), y @ x / len(x))
 
 
 def _solve_shifted(

@@ -3,19 +3,22 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 import sklearn
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 
-from foldwise.features.preparation import Preparation, Steps
-from foldwise.features.target import TargetScale
-from foldwise.search.family import Family
-from foldwise.search.problem import Params, Problem
+from foldwise.features.preparation import Steps
+from foldwise.features.regressors import RuledRegressor
+from foldwise.features.target import TargetRule, TargetScale, WayBack, by_halves
+from foldwise.search.family import Family, FoldSolver
+from foldwise.search.problem import Params, Problem, Training
 from foldwise.search.threads import in_parallel
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.weights import among, keywords_for
 
 
 def params_text(params: Params) -> str:
@@ -33,102 +36,160 @@ class Search:
     """
 
     def __init__(self, family: Family, problem: Problem) -> None:
-        self.family = family
-        self.problem = replace(problem, scale=family.target_scale(problem))
+        self.family, self.problem = family, problem
         self.failures: dict[str, set[str]] = defaultdict(set)
+        self._on_scale = cache(self._rescaled)
+
+    def problem_for(self, params: Params) -> Problem:
+        """With the target on the scale that this candidate learns it on."""
+        return self._on_scale(params.get("target_transform", self.problem.scale.transform))
+
+    def _rescaled(self, transform: str | None) -> Problem:
+        rule = replace(self.problem.rule, scale=TargetScale(transform))
+        scale = self.family.target_scale(replace(self.problem, rule=rule))
+        return replace(
+            self.problem, rule=replace(rule, scale=scale, memorises=self.family.memorises)
+        )
 
     def steps(self, params: Params) -> Steps:
         """A candidate's unfitted steps, from the recipe's matrix to a prediction."""
-        problem = self.problem
+        problem = self.problem_for(params)
         steps = self.family.preparation(params).steps(problem.slots, problem.seed)
         steps.append(("model", self.family.estimator(params, problem.seed)))
-        if problem.scale == TargetScale():
+        if problem.rule.changes_nothing:
             return steps
-        rescaled = TransformedTargetRegressor(
-            Pipeline(steps),
-            func=problem.scale.forward,
-            inverse_func=problem.scale.back,
-            check_inverse=False,
-        )
-        return [("model", rescaled)]
+        return [("model", RuledRegressor(Pipeline(steps), problem.rule))]
+
+    def is_fast(self, params: Params) -> bool:
+        return self.family.settings.engine == "fast" and self.family.is_fast(params)
 
     def predict(self, candidates: list[Params], train: np.ndarray, query: np.ndarray) -> np.ndarray:
         """Candidates x query rows."""
-        problem = self.problem
-        y = problem.learned_target[train]
-        return self.predict_each(candidates, problem.take(train), [y], problem.take(query))[0]
+        targets = [self.problem.target[train]]
+        return self.predict_each(candidates, train, targets, self.problem.take(query))[0]
 
     def predict_each(
-        self, candidates: list[Params], x: np.ndarray, targets: list[np.ndarray], query: np.ndarray
+        self,
+        candidates: list[Params],
+        train: np.ndarray,
+        targets: list[np.ndarray],
+        query: np.ndarray,
     ) -> np.ndarray:
         """Targets x candidates x query rows. The rows are prepared once, with the first target."""
         predictions = np.full((len(targets), len(candidates), len(query)), np.nan)
-        for preparation, members in self._by_preparation(candidates).items():
-            group = [candidates[member] for member in members]
+        x, weights = self.problem.take(train), among(self.problem.weights, train)
+        for members, group in self._groups(candidates):
+            rule = self.problem_for(group[0]).rule
+            raw = Training(x, rule.scale.forward(targets[0]), weights, self.problem.seed)
+            calibration = rule.calibration_rows(len(train))
+            asked = np.concatenate([query, x[calibration]]) if _in_sample(rule) else query
             try:
-                prepared, asked = self._prepare(preparation, x, targets[0], query)
+                prepared, asked = self._prepare(group[0], raw, asked)
             except (ValueError, MemoryError) as error:
                 self._record(group, error)
                 continue
-            for turn, y in enumerate(targets):
-                predictions[turn, members] = self._fit_and_predict(group, prepared, y, asked)
-        return self.problem.scale.back(predictions)
+            for turn, target in enumerate(targets):
+                rows = replace(prepared, y=rule.scale.forward(target))
+                learned, known = np.split(
+                    self._fit_and_predict(group, rows, asked), [len(query)], 1
+                )
+                if len(calibration) and rule.holds_out:
+                    known = by_halves(partial(self._held_out, group, rows), calibration)
+                way_back = rule.learn(x[:, rule.times], target, weights, known)
+                predictions[turn, members] = way_back(learned, query[:, rule.times])
+        return predictions
 
     def out_of_fold(
         self, candidates: list[Params], folds: Folds, chosen: Sequence[int]
     ) -> Iterator[np.ndarray]:
         """For each chosen fold, candidates x its validation rows."""
-        groups = []
-        for members in self._by_preparation(candidates).values():
-            group = [candidates[member] for member in members]
-            shared = all(map(self.is_fast, group))
-            solver = self.family.across_folds(group, self.problem, folds) if shared else None
-            groups.append((members, group, solver))
+        groups = [
+            (*alike, self._across_folds(alike[1], folds)) for alike in self._groups(candidates)
+        ]
 
         def predict_fold(fold: int) -> np.ndarray:
             validation = folds.validation(fold)
             predictions = np.empty((len(candidates), len(validation)))
             for members, group, solver in groups:
-                if solver and (solved := solver(fold)) is not None:
-                    predictions[members] = self.problem.scale.back(solved)
-                else:
-                    predictions[members] = self.predict(group, folds.train(fold), validation)
+                if not solver or (solved := solver(fold, validation)) is None:
+                    solved = self.predict(group, folds.train(fold), validation)
+                predictions[members] = solved
             return predictions
 
         closed_form = folds.leave_one_out and all(solver for _, _, solver in groups)
         return in_parallel(predict_fold, chosen, 1 if closed_form else self.problem.threads)
 
-    def _by_preparation(self, candidates: list[Params]) -> dict[Preparation, list[int]]:
+    def _across_folds(self, group: list[Params], folds: Folds) -> FoldSolver | None:
+        """The family's solver, with its answers in the target's units."""
+        problem = self.problem_for(group[0])
+        fast = all(map(self.is_fast, group))
+        if not (solver := self.family.across_folds(group, problem, folds) if fast else None):
+            return None
+        rule, coarse = problem.rule, folds.coarse()
+        times = problem.matrix[:, rule.times]
+
+        @cache
+        def way_back(fold: int) -> WayBack | None:
+            train = coarse.train(fold)
+            target, weights = problem.target[train], among(problem.weights, train)
+            known: np.ndarray | None = np.empty((len(group), 0))
+            if len(rows := rule.calibration_rows(len(train))) and folds.leave_one_out:
+                raw = Training(
+                    problem.take(train), rule.scale.forward(target), weights, problem.seed
+                )
+                known = self._fit_and_predict(group, *self._prepare(group[0], raw, raw.x[rows]))
+            elif len(rows):
+                known = solver(fold, train[rows])
+            return None if known is None else rule.learn(times[train], target, weights, known)
+
+        def solve(fold: int, rows: np.ndarray) -> np.ndarray | None:
+            if (learned := solver(fold, rows)) is None or rule.changes_nothing:
+                return learned
+            # Leaving one out, it is learned on one of ten coarser folds, which also lacks the row.
+            back = way_back(int(coarse.labels[0, rows[0]]) if folds.leave_one_out else fold)
+            return back(learned, times[rows]) if back else None
+
+        return solve
+
+    def _groups(self, candidates: list[Params]) -> list[tuple[list[int], list[Params]]]:
+        """The candidates that share a preparation and a scale, with their positions."""
         members = defaultdict(list)
         for position, params in enumerate(candidates):
-            members[self.family.preparation(params)].append(position)
-        return members
+            members[self.family.preparation(params), self.problem_for(params).scale].append(
+                position
+            )
+        return [(alike, [candidates[at] for at in alike]) for alike in members.values()]
 
     def _prepare(
-        self, preparation: Preparation, x: np.ndarray, y: np.ndarray, query: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+        self, params: Params, train: Training, query: np.ndarray
+    ) -> tuple[Training, np.ndarray]:
+        x = train.x
         with sklearn.config_context(skip_parameter_validation=True):
-            for _, step in preparation.steps(self.problem.slots, self.problem.seed):
-                x, query = step.fit_transform(x, y), step.transform(query)
-        return x, query
+            for _, step in self.family.preparation(params).steps(self.problem.slots, train.seed):
+                x = step.fit_transform(x, train.y, **keywords_for(step, train.weights))
+                query = step.transform(query)
+        return replace(train, x=x), query
 
-    def is_fast(self, params: Params) -> bool:
-        return self.family.settings.engine == "fast" and self.family.is_fast(params)
+    def _held_out(
+        self, group: list[Params], rows: Training, train: np.ndarray, query: np.ndarray
+    ) -> np.ndarray:
+        return self._fit_and_predict(group, rows.take(train), rows.x[query])
 
     def _fit_and_predict(
-        self, group: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray
+        self, group: list[Params], train: Training, query: np.ndarray
     ) -> np.ndarray:
         predictions = np.full((len(group), len(query)), np.nan)
-        seed = self.problem.seed
         plain = [position for position, params in enumerate(group) if not self.is_fast(params)]
         if fast := sorted(set(range(len(group))) - set(plain)):
             try:
-                predictions[fast] = self.family.sweep([group[at] for at in fast], x, y, query, seed)
+                predictions[fast] = self.family.sweep([group[at] for at in fast], train, query)
             except self.family.fit_errors:
                 plain += fast  # one by one, so that only the candidate at fault is lost
         for position in plain:
             try:
-                fitted = self.family.estimator(group[position], seed).fit(x.copy("K"), y.copy())
+                estimator = self.family.estimator(group[position], train.seed)
+                weights = keywords_for(estimator, copy(train.weights))
+                fitted = estimator.fit(train.x.copy("K"), train.y.copy(), **weights)
                 predictions[position] = np.ravel(fitted.predict(query.copy("K")))
             except Exception as error:  # a user's estimator may raise anything
                 self._record([group[position]], error)
@@ -137,3 +198,8 @@ class Search:
     def _record(self, candidates: list[Params], error: Exception) -> None:
         for params in candidates:
             self.failures[params_text(params)].add(reason_for(error))
+
+
+def _in_sample(rule: TargetRule) -> bool:
+    """Whether a fit must also predict its own calibration rows."""
+    return bool(rule.scale.transform) and not rule.holds_out

@@ -16,7 +16,7 @@ from foldwise.splitting.copies import copies_by_chance, copy_sets, count_copies
 from foldwise.splitting.dealing import assign_folds, hold_out
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.identifiers import find_identifiers
-from foldwise.splitting.rows import require_variation, studied_rows
+from foldwise.splitting.rows import require_scorable, require_variation, studied_rows
 from foldwise.splitting.split import FOLD, ROW, Roles, Split
 
 SAMPLE_ROWS = 100_000
@@ -38,6 +38,7 @@ def split_table(table: Table, study: Study) -> Split:
     ]
     roles, identifiers = _roles(frame, study)
     frame, set_aside = studied_rows(frame, roles, study.where)
+    require_scorable(frame[roles.target], study)
     units, kept_together = _units(frame, roles, study.split)
     train, test = hold_out(units, study.split)
     folds = assign_folds(units[train], study.split, study.cv)
@@ -59,25 +60,34 @@ def split_table(table: Table, study: Study) -> Split:
 
 def _roles(frame: pd.DataFrame, study: Study) -> tuple[Roles, list[Finding]]:
     target = find_column(study.target, frame.columns, "target")
-    group, time = (
-        find_column(name, frame.columns, f"split.{key}") if name else None
-        for key, name in (("group", study.split.group), ("time", study.split.time))
+    others = [find_column(name, frame.columns, "target") for name in study.other_targets]
+    keys = {
+        "split.group": study.split.group,
+        "split.time": study.split.time,
+        "weight": study.weight,
+    }
+    group, time, weight = (
+        name and find_column(name, frame.columns, key) for key, name in keys.items()
     )
     if target in (group, time):
         raise InputError(f"'{target}' is the target, so it cannot also decide the split.", "split")
+    if weight and weight in (target, group, time, *others):
+        raise InputError(f"'{weight}' is a target or decides the split. Name another.", "weight")
     if time and frame[time].dtype.kind not in "ifM":
         raise InputError(f"'{time}' holds text, and a time must be a date or number.", "split.time")
-    only_feature = len(frame.columns.difference([target, group or target])) == 1
-    spared = [name for name in (target, group, time) if name]
-    identifiers = [] if only_feature else find_identifiers(frame, spared)
-    return Roles(target, group, time, [found.column for found in identifiers]), identifiers
+    frame = frame.drop(columns=[*filter(None, [weight])])
+    only_feature = len(frame.columns.difference([target, group or target, *others])) == 1
+    spared = [name for name in (target, group, time, *others) if name]
+    found = [] if only_feature else find_identifiers(frame, spared)
+    identifiers = [finding.column for finding in found]
+    return Roles(target, group, time, identifiers, weight, others), found
 
 
 def _units(
     frame: pd.DataFrame, roles: Roles, settings: SplitSettings
 ) -> tuple[np.ndarray, list[Finding]]:
     """A number for each row, shared by the rows that must stay on one side."""
-    units, findings = _copies(frame.drop(columns=roles.identifiers), settings)
+    units, findings = _copies(frame.drop(columns=roles.not_compared), settings)
     if roles.group:
         units = pd.factorize(frame[roles.group], use_na_sentinel=False)[0]
         if unknown := int(frame[roles.group].isna().sum()):

@@ -1,9 +1,13 @@
 """Choose the rows that a study is about, and check its target."""
 
+import numpy as np
 import pandas as pd
 
 from foldwise.config.expression import Expression
+from foldwise.config.metrics import METRICS
+from foldwise.config.settings import Study
 from foldwise.errors import InputError, under_key
+from foldwise.reading.cells import counted
 from foldwise.reading.findings import Finding
 from foldwise.splitting.split import Roles
 
@@ -11,13 +15,20 @@ from foldwise.splitting.split import Roles
 def studied_rows(
     frame: pd.DataFrame, roles: Roles, where: str | None
 ) -> tuple[pd.DataFrame, list[Finding]]:
-    """The rows that pass `where` and have a target, and a time if the split needs one."""
+    """The rows that pass `where` and have a target, and a time if the split needs one.
+
+    Rows of weight 0 are set aside too.
+    """
     _require_numbers(frame[roles.target])
     conditions = [("missing_target", roles.target, frame[roles.target].notna(), "have no target")]
     if where:
         conditions.insert(0, ("where", "", _passes(frame, where), f"do not pass `{where}`"))
     if roles.time:
         conditions.append(("missing", roles.time, frame[roles.time].notna(), "have no time"))
+    if roles.weight:
+        studied = np.all([passes for _, _, passes, _ in conditions], axis=0)
+        _require_weights(frame[roles.weight][studied])
+        conditions.append(("weight", roles.weight, frame[roles.weight] != 0, "have a weight of 0"))
     kept = pd.Series(True, index=frame.index)
     findings = []
     for kind, column, passes, reason in conditions:
@@ -57,4 +68,48 @@ def require_variation(target: pd.Series) -> None:
             f"'{target.name}' is constant ({target.min():g} in every training row), "
             "so there is nothing to predict.",
             "target",
+        )
+
+
+def _require_weights(weights: pd.Series) -> None:
+    name = weights.name
+    if weights.dtype.kind not in "if":
+        raise InputError(f"'{name}' does not hold numbers, and a weight must be one.", "weight")
+    faults = {"missing": weights.isna().sum(), "negative": (weights < 0).sum()}
+    if found := [f"{fault} in {counted(rows, 'row')}" for fault, rows in faults.items() if rows]:
+        raise InputError(
+            f"'{name}' is {' and '.join(found)}. Correct the file, or leave those rows out with "
+            f"where: '`{name}` > 0'.",
+            "weight",
+        )
+    if len(weights) and not weights.any():
+        raise InputError(
+            f"'{name}' is 0 in all {counted(len(weights), 'row')}, so none would count. "
+            "Name another column, or remove `weight`.",
+            "weight",
+        )
+
+
+def require_scorable(target: pd.Series, study: Study) -> None:
+    """In the test rows too, since they are scored."""
+    name, metric, leave_out = target.name, METRICS[study.metric], "leave them out with `where`"
+    if metric.refuses and (rows := metric.refuses(target).sum()):
+        raise InputError(
+            f"{study.metric} cannot score a target that is {metric.because}, as '{name}' is in "
+            f"{counted(rows, 'row')}. Use mae or rmse, or {leave_out}.",
+            "metric",
+        )
+    floor = 0 if study.target_transform == "log" else -1
+    if study.target_transform and (rows := (target <= floor).sum()):
+        way_out = "Use log1p" if target.min() > -1 else "Remove target_transform"
+        raise InputError(
+            f"{study.target_transform} needs a target above {floor}, but '{name}' is not in "
+            f"{counted(rows, 'row')} (the lowest is {target.min():g}). {way_out}, or {leave_out}.",
+            "target_transform",
+        )
+    if study.given_bounds and (rows := (~target.between(*study.given_bounds)).sum()):
+        raise InputError(
+            f"'{name}' lies outside them in {counted(rows, 'row')}: it runs from {target.min():g} "
+            f"to {target.max():g}. Widen them, or {leave_out}.",
+            "bounds",
         )

@@ -1,7 +1,7 @@
 """A study's rows once they are split, and their files under data/."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from pyarrow.parquet import ParquetFile
 from foldwise.reading.findings import Finding
 from foldwise.reading.schema import Schema
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.weights import Weights, among
 from foldwise.store.files import read_json, replacing, write_json
 
 ROW, FOLD = "_row", "_fold"
@@ -24,6 +25,13 @@ class Roles:
     group: str | None
     time: str | None
     identifiers: list[str]
+    weight: str | None = None
+    other_targets: list[str] = field(default_factory=list)
+
+    @property
+    def not_compared(self) -> list[str]:
+        """The columns in which copies of a row may differ."""
+        return [*self.identifiers, *filter(None, [self.weight])]
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,17 @@ class Split:
     def test_target(self) -> np.ndarray:
         return self.test[self.roles.target].to_numpy(float)
 
+    @property
+    def train_weights(self) -> Weights:
+        return self.weights_of(self.train)
+
+    @property
+    def test_weights(self) -> Weights:
+        return self.weights_of(self.test)
+
+    def weights_of(self, rows: pd.DataFrame) -> Weights:
+        return among(rows[self.roles.weight].to_numpy(float)) if self.roles.weight else None
+
     def save(self, folder: Path) -> None:
         folds = self.folds
         assignment = pd.DataFrame(
@@ -74,8 +93,8 @@ class Split:
         write_json(folder / "data" / "split.json", description)
 
     @classmethod
-    def load(cls, folder: Path, columns: list[str] | None = None) -> "Split":
-        """Read the split back, with the target and `columns` only if those are given."""
+    def load(cls, folder: Path, bare: bool = False) -> "Split":
+        """Read the split back, with only the target and the weights if `bare`."""
         description = read_json(folder / "data" / "split.json")
         roles = Roles(**description["roles"])
 
@@ -84,7 +103,7 @@ class Split:
                 frame = file.read(wanted).to_pandas()
             return frame.set_index(ROW).drop(columns=FOLD, errors="ignore")
 
-        wanted = None if columns is None else [ROW, roles.target, *columns]
+        wanted = [ROW, roles.target, *filter(None, [roles.weight])] if bare else None
         assignment = read("folds", None)
         folds = Folds(
             labels=assignment.filter(like="fold_").to_numpy().T,

@@ -74,6 +74,7 @@ def all_steps() -> list[Step]:
             needs=("split", *fits),
             outputs=(*table_files("cross_validate"), "summary.json"),
             settings=slices.of_summary,
+            demand=Demand("most"),
         ),
         Step(
             "explain",

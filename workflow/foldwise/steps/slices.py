@@ -11,7 +11,7 @@ from foldwise.store.versions import library_versions, version_of
 
 
 def of_split(study: Study, _: str) -> Any:
-    settings = study.model_dump(include={"data", "target", "where", "split", "cv"})
+    settings = study.model_dump(exclude={"features", "models", "predict", "interval"})
     settings["data"]["path"] = settings["data"]["sha256"] = None  # only the content matters
     return settings, library_versions()
 
@@ -21,7 +21,7 @@ def of_model(study: Study, name: str) -> Any:
     features = model.family != "mean" and _meaning(study.features_of(name))
     provider = model.estimator and not model.pickled and provider_digest(model.estimator)
     own = model.model_dump(exclude={"features"})
-    return own, FAMILIES[model.family], features, provider, study.target_transform
+    return own, FAMILIES[model.family], features, provider
 
 
 def of_audit(study: Study, _: str) -> Any:

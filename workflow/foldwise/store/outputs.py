@@ -9,12 +9,14 @@ TABLES = {
     },
     "cross_validate": {
         "leaderboard": "model family params cv_rmse cv_se train_rmse test_rmse test_mae test_r2 "
-        "gap_low gap_high verdict folds_lost simplest_params note",
-        "candidates": "model params cv_rmse cv_sd rank note",
-        "fold_scores": "model params fold rmse",
-        "learning_curves": "model train_rows train_rmse cv_rmse cv_se",
+        "gap_low gap_high verdict folds_lost simplest_params note cv_score train_score test_score",
+        "candidates": "model params cv_rmse cv_sd rank note cv_score",
+        "fold_scores": "model params fold rmse score",
+        "slices": "column value rows score bias coverage",
+        "learning_curves": "model train_rows train_rmse cv_rmse cv_se train_score cv_score",
         "more_rows": "model outlook from_rows to_rows gain",
-        "complexity": "model params parameter value direction train_rmse cv_rmse cv_se best",
+        "complexity": "model params parameter value direction train_rmse cv_rmse cv_se best "
+        "train_score cv_score",
         "bias_variance": "model params bias2 variance noise",
         "fitted_curves": "model params degree best x prediction",
         "coefficients": "model term coefficient standardized vif",
@@ -25,7 +27,7 @@ TABLES = {
     "explain": {
         "residuals": "row actual predicted residual",
         "worst_rows": "row actual predicted residual values",
-        "importance": "column rmse_increase se",
+        "importance": "column rmse_increase se score_increase",
         "partial_dependence": "column value label prediction",
         "points": "feature set x target",
     },

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from foldwise.config.settings import Study
 from foldwise.errors import InputError, suggest
 from foldwise.store.files import FORMAT, format_of, read_json
+from foldwise.store.migrations import upgraded_summary
 from foldwise.store.pipelines import load_pipeline
 from foldwise.store.versions import library_versions
 
@@ -26,7 +27,7 @@ class StoredStudy:
         path = self.folder / "summary.json"
         if not path.is_file():
             raise InputError(f"no finished study in {self.folder}. Name results/<study>.")
-        return read_json(path)
+        return upgraded_summary(read_json(path))
 
     @cached_property
     def study(self) -> Study:

@@ -13,6 +13,7 @@ from foldwise.errors import listed
 from foldwise.search import least_squares
 from foldwise.search.family import Tables
 from foldwise.search.problem import Problem
+from foldwise.splitting.weights import Weights, among, deviation_of, mean_of, or_ones
 
 Term = tuple[int, ...]
 """The columns that are multiplied, with repeats: (0, 0, 2) is the first squared times the third."""
@@ -34,8 +35,9 @@ def describe_terms(fitted: Pipeline, problem: Problem) -> Tables:
     terms = list(coefficients)
     labels = [_label(term, names) for term in terms]
     values = _values(columns, terms)
-    deviations = values.std(axis=0)
-    inflation, redundant = _inflation(values, deviations)
+    weights = among(problem.weights, slice(MAX_ROWS))
+    deviations = deviation_of(values, weights) * (np.ptp(values, axis=0) > 0)
+    inflation, redundant = _inflation(values, deviations, weights)
     rows = [{"term": "intercept", "coefficient": float(intercept)}] + [
         {
             "term": label,
@@ -117,13 +119,16 @@ def _values(columns: np.ndarray, terms: list[Term]) -> np.ndarray:
     return np.array([columns[:, list(term)].prod(axis=1) for term in terms]).T
 
 
-def _inflation(values: np.ndarray, deviations: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+def _inflation(
+    values: np.ndarray, deviations: np.ndarray, weights: Weights
+) -> tuple[np.ndarray, list[np.ndarray]]:
     """Each term's variance inflation factor, and the sets of terms that determine one another."""
     varying = np.flatnonzero(deviations > 0)
     inflation = np.full(len(deviations), np.inf)
     if len(varying) >= len(values):
         return inflation, [varying]
-    standardized = (values[:, varying] - values[:, varying].mean(axis=0)) / deviations[varying]
+    centred = values[:, varying] - mean_of(values[:, varying], weights, axis=0)
+    standardized = centred / deviations[varying] * np.sqrt(or_ones(weights, len(values)))[:, None]
     strengths, axes = np.linalg.eigh(standardized.T @ standardized / len(values))
     real = strengths > NULL
     linked = np.abs(axes[:, ~real] @ axes[:, ~real].T) > 1e-8

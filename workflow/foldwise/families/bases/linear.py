@@ -12,16 +12,19 @@ from foldwise.features.preparation import Preparation, count_terms
 from foldwise.search import least_squares
 from foldwise.search.family import Family, FoldSolver, Tables, own_params
 from foldwise.search.penalized import Penalty, solve_all
-from foldwise.search.problem import Params, Problem
+from foldwise.search.problem import Params, Problem, Training
 from foldwise.search.quadratic import Moments, loss_of
 from foldwise.search.shared_design import FoldBlocks, SharedDesign
 from foldwise.splitting.folds import Folds
+from foldwise.splitting.weights import mean_of
 
 MAX_DEFAULT_TERMS = 300
 MAX_DEFAULT_WORK = 1e9  # rows x terms², which is what a fit costs
 
 
 class LeastSquares(Family):
+    memorises = False
+
     def estimator(self, params: Params, seed: int) -> Any:
         return LinearRegression(**{"tol": least_squares.CUTOFF} | own_params(params))
 
@@ -55,10 +58,8 @@ class LeastSquares(Family):
     def is_fast(self, params: Params) -> bool:
         return not own_params(params)
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
-        return least_squares.predict(x, y, query)[None]
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
+        return least_squares.predict(train, query)[None]
 
     def across_folds(
         self, candidates: list[Params], problem: Problem, folds: Folds
@@ -66,8 +67,8 @@ class LeastSquares(Family):
         if not (design := SharedDesign.of(self.preparation(candidates[0]), problem, folds)):
             return None
         if folds.leave_one_out:
-            return least_squares.leaving_one_out(design, problem.learned_target, folds)
-        return least_squares.by_blocks(design, problem.learned_target, folds, problem.threads)
+            return least_squares.leaving_one_out(design, problem)
+        return least_squares.by_blocks(design, problem, folds)
 
     def describe(self, fitted: Pipeline, params: Params, problem: Problem) -> Tables:
         return describe_terms(fitted, problem)
@@ -106,13 +107,12 @@ class Penalized(LeastSquares):
     def is_fast(self, params: Params) -> bool:
         return own_params(params).keys() <= {"alpha", "l1_ratio"}
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
         if candidates[0]["alpha"] == 0:
-            return super().sweep(candidates, x, y, query, seed)
-        weights = solve_all(loss_of(x, y), [self.penalty(one, len(y)) for one in candidates])
-        return y.mean() + np.array([query @ row for row in weights])
+            return super().sweep(candidates, train, query)
+        penalties = [self.penalty(params, len(train.y)) for params in candidates]
+        slopes = solve_all(loss_of(train.x, train.y, train.weights), penalties)
+        return mean_of(train.y, train.weights) + np.array([query @ row for row in slopes])
 
     def across_folds(
         self, candidates: list[Params], problem: Problem, folds: Folds
@@ -122,18 +122,19 @@ class Penalized(LeastSquares):
         preparation, y = self.preparation(candidates[0]), problem.learned_target
         if folds.leave_one_out or not (design := SharedDesign.of(preparation, problem, folds)):
             return None
-        terms = design.terms
-        blocks = FoldBlocks(
-            lambda rows: Moments.of(terms(rows), y[rows]), Moments.joined, folds, problem.threads
-        )
+        terms, weights = design.terms, problem.weights
 
-        def predict_fold(fold: int) -> np.ndarray | None:
+        def moments_of(rows: np.ndarray) -> Moments:
+            return Moments.of(terms(rows), y[rows], None if weights is None else weights[rows])
+
+        blocks = FoldBlocks(moments_of, Moments.joined, folds, problem.threads)
+
+        def predict_fold(fold: int, rows: np.ndarray) -> np.ndarray | None:
             moments = blocks.training(fold)
             if not np.isfinite(moments.products).all():
                 return None
             penalties = [self.penalty(params, moments.rows) for params in candidates]
-            weights = solve_all(moments.loss(), penalties)
-            return moments.predict(weights, terms(folds.validation(fold)))
+            return moments.predict(solve_all(moments.loss(), penalties), terms(rows))
 
         return predict_fold
 

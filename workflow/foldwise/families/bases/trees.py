@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+from scipy.stats import skew
+
 from foldwise.features.encoder import Encoding
 from foldwise.features.target import TargetScale
 from foldwise.search.family import Family
-from foldwise.search.problem import Problem
+from foldwise.search.problem import Params, Problem
 
 IN_TARGET_UNITS = {"ccp_alpha", "min_impurity_decrease", "criterion", "objective", "min_split_gain"}
+SKEWED = 1.0
 
 
 class Trees(Family):
@@ -20,3 +23,8 @@ class Trees(Family):
         if spread > 1e-4 * max(1, abs(level)) or self.settings.params.keys() & IN_TARGET_UNITS:
             return problem.scale
         return replace(problem.scale, offset=float(level), unit=float(spread))
+
+    def with_log_scale(self, problem: Problem) -> list[Params]:
+        """Trees find the same shape on either scale, so one of the two will do."""
+        relative = problem.metric.emphasis or skew(problem.target) > SKEWED
+        return [{"target_transform": "log"} if relative else {}]

@@ -21,7 +21,7 @@ from foldwise.families.boosting.training import REPEATABLE
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.search.family import Family, own_params
-from foldwise.search.problem import Params, Problem
+from foldwise.search.problem import Params, Problem, Training
 from foldwise.search.search import params_text
 
 ROUND_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
@@ -36,7 +36,7 @@ class Boosting(Trees):
 
     def estimator(self, params: Params, seed: int) -> Any:
         if "styles" in params:
-            return BoostedMix(**params, random_state=seed)
+            return BoostedMix(**own_params(params), random_state=seed)
         settings: Params = {"random_state": seed} | REPEATABLE | own_params(params)
         return LGBMRegressor(**settings)
 
@@ -61,7 +61,14 @@ class Boosting(Trees):
         cost_per_round = columns * (rows + 600 * leaves_for(rows)) + 20 * rows
         budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
         rounds = np.clip(budget / cost_per_round, 100, most)
-        sized = {"sized_for_rows": rows, "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2)}
+        sized: Params = {
+            "sized_for_rows": rows,
+            "pace": round(float(np.clip(700 / rounds, 1, 2.5)), 2),
+        }
+        if problem.metric.centre == "median":
+            sized["aim"] = "median"
+        elif problem.metric.positive and not problem.scale.transform:
+            sized["aim"] = "rate"
         offered = styles_for(rows)
         return [
             {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
@@ -90,32 +97,32 @@ class Boosting(Trees):
         others = _ConfigAliases.get("boosting", "num_iterations") - {"n_estimators"}
         return not params.keys() & others
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
         if "styles" in candidates[0]:
-            return self._sweep_mixes(candidates, x, y, query, seed)
-        rounds = [self.estimator(params, seed).n_estimators for params in candidates]
+            return self._sweep_mixes(candidates, train, query)
+        rounds = [self.estimator(params, 0).n_estimators for params in candidates]
         alike = defaultdict(list)
         for position, params in enumerate(candidates):
             alike[params_text(params | {"n_estimators": None})].append(position)
         predictions = np.empty((len(candidates), len(query)))
         for positions in alike.values():
             longest = candidates[max(positions, key=rounds.__getitem__)]
-            booster = self.estimator(longest, seed).fit(x, y).booster_
+            booster = (
+                self.estimator(longest, train.seed).fit(train.x, train.y, train.weights).booster_
+            )
             for position in positions:
                 predictions[position] = booster.predict(query, 0, rounds[position], num_threads=1)
         return predictions
 
     def _sweep_mixes(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
+        self, candidates: list[Params], train: Training, query: np.ndarray
     ) -> np.ndarray:
         rounds = {params["n_estimators"] for params in candidates}
         styles = {style for params in candidates for style in params["styles"].split("+")}
-        longest = self.estimator(candidates[0] | {"n_estimators": max(rounds)}, seed)
-        columns = useful_columns(x, y, seed)
-        x, query = x[:, columns], query[:, columns]
-        staged = {style: longest.member(style, x, y).staged(query, rounds) for style in styles}
+        longest = self.estimator(candidates[0] | {"n_estimators": max(rounds)}, train.seed)
+        columns = useful_columns(train.x, train.y, train.weights, train.seed)
+        rows, query = (train.x[:, columns], train.y, train.weights), query[:, columns]
+        staged = {style: longest.member(style, *rows).staged(query, rounds) for style in styles}
         mixes = ((params["styles"].split("+"), params["n_estimators"]) for params in candidates)
         return np.array([np.mean([staged[one][at] for one in mix], axis=0) for mix, at in mixes])
 

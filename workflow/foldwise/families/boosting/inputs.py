@@ -7,28 +7,31 @@ from typing import Any
 import numpy as np
 
 from foldwise.families.boosting.training import train
+from foldwise.splitting.weights import Weights, among
 
 MAX_COLUMNS = 100
 SCOUTED_ROWS = 20_000
 MIN_DIAGONAL_VALUES = 9
 
 
-def _scout(settings: dict[str, Any], x: np.ndarray, y: np.ndarray) -> Any:
+def _scout(settings: dict[str, Any], x: np.ndarray, y: np.ndarray, weights: Weights) -> Any:
     """A short, coarse fit, to see which columns matter."""
-    every = -(-len(x) // SCOUTED_ROWS)
-    return train(settings, x[::every], (y[::every] - y.mean()) / (y.std() or 1), 40)
+    some = slice(None, None, -(-len(x) // SCOUTED_ROWS))
+    return train(settings, x[some], (y[some] - y.mean()) / (y.std() or 1), among(weights, some), 40)
 
 
-def useful_columns(x: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
+def useful_columns(x: np.ndarray, y: np.ndarray, weights: Weights, seed: int) -> np.ndarray:
     if x.shape[1] <= MAX_COLUMNS:
         return np.arange(x.shape[1])
     quick = {"num_leaves": 16, "learning_rate": 0.15, "max_bin": 15, "colsample_bytree": 0.5}
     quick |= {"min_child_samples": 3, "bin_construct_sample_cnt": 1000, "seed": seed}
-    gain = _scout(quick, x, y).feature_importance("gain")
+    gain = _scout(quick, x, y, weights).feature_importance("gain")
     return np.sort(np.argsort(-gain, kind="stable")[:MAX_COLUMNS])
 
 
-def interacting_pairs(x: np.ndarray, y: np.ndarray, count: int) -> list[tuple[int, int]]:
+def interacting_pairs(
+    x: np.ndarray, y: np.ndarray, weights: Weights, count: int
+) -> list[tuple[int, int]]:
     """The pairs of many-valued columns that trees most often split on one below the other.
 
     Such a staircase, as between latitude and longitude, is one cut along their sum or difference.
@@ -37,16 +40,18 @@ def interacting_pairs(x: np.ndarray, y: np.ndarray, count: int) -> list[tuple[in
         return []
     many_valued = [len(np.unique(column[:2000])) >= MIN_DIAGONAL_VALUES for column in x.T]
     quick = {"num_leaves": 24, "learning_rate": 0.2, "max_bin": 63, "min_child_samples": 5}
-    waiting = [tree["tree_structure"] for tree in _scout(quick, x, y).dump_model()["tree_info"]]
-    weights: dict[tuple[int, int], float] = defaultdict(float)
+    waiting = [
+        tree["tree_structure"] for tree in _scout(quick, x, y, weights).dump_model()["tree_info"]
+    ]
+    gains: dict[tuple[int, int], float] = defaultdict(float)
     for parent in waiting:
         for child in (parent.get("left_child", {}), parent.get("right_child", {})):
             if "split_feature" in child:
                 waiting.append(child)
                 first, second = sorted((parent["split_feature"], child["split_feature"]))
                 if first != second and many_valued[first] and many_valued[second]:
-                    weights[first, second] += child["split_gain"] ** 0.5
-    return sorted(weights, key=lambda pair: -weights[pair])[:count]
+                    gains[first, second] += child["split_gain"] ** 0.5
+    return sorted(gains, key=lambda pair: -gains[pair])[:count]
 
 
 @dataclass(frozen=True)

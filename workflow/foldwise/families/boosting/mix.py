@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from foldwise.families.boosting.inputs import Bounds, Diagonals, interacting_pairs, useful_columns
 from foldwise.families.boosting.styles import SMALL_TABLE, styles_for
 from foldwise.families.boosting.training import train
+from foldwise.splitting.weights import Weights, deviation_of, mean_of, median_of
 
 STAGE = 20  # rounds are summed in stages of this many, so a sum does not depend on who asks
 SKEWED = 1.0
@@ -18,20 +19,30 @@ class Member:
     """One fit. It learns a target of unit scale, through a log link if that is skewed."""
 
     def __init__(
-        self, style: str, settings: dict[str, Any], x: np.ndarray, y: np.ndarray, rounds: int
+        self,
+        style: str,
+        settings: dict[str, Any],
+        aim: str,
+        rows: tuple[np.ndarray, np.ndarray, Weights],
+        rounds: int,
     ) -> None:
-        deviations = (y - y.mean()) / (y.std() or 1)
-        self.log_link = style != "smooth" and y.min() >= 0 and np.mean(deviations**3) > SKEWED
-        self.level = 0.0 if self.log_link else float(y.mean())
-        self.unit = float(y.mean() if self.log_link else y.std() or 1)
+        x, y, weights = rows
+        level, spread = mean_of(y, weights), deviation_of(y, weights) or 1
+        skewed = style != "smooth" and mean_of(((y - level) / spread) ** 3, weights) > SKEWED
+        self.log_link = y.min() >= 0 and level > 0 and (aim == "rate" or (aim == "mean" and skewed))
+        self.level = 0.0 if self.log_link else float(level)
+        self.unit = float(level if self.log_link else spread)
         self.limits = (y.min(), y.max()) if settings["linear_tree"] else (-np.inf, np.inf)
-        settings = settings | {"objective": "tweedie" if self.log_link else "l2"}
+        if aim == "median":
+            self.level = median_of(y, weights)
+            self.unit = float(mean_of(np.abs(y - self.level), weights) or 1)
+        settings = settings | _objective(aim, self.log_link, settings["linear_tree"])
         self.steps: list[Diagonals | Bounds] = []
-        if pairs := interacting_pairs(x, y, settings.pop("diagonals", 0)):
+        if pairs := interacting_pairs(x, y, weights, settings.pop("diagonals", 0)):
             self.steps.append(Diagonals(x, pairs))
         if settings["linear_tree"]:
             self.steps.append(Bounds.of(self._seen(x)))
-        self.booster = train(settings, self._seen(x), (y - self.level) / self.unit, rounds)
+        self.booster = train(settings, self._seen(x), (y - self.level) / self.unit, weights, rounds)
 
     def _seen(self, x: np.ndarray) -> np.ndarray:
         for step in self.steps:
@@ -60,8 +71,20 @@ class Member:
         return ((np.exp(raw) if self.log_link else raw) * self.unit + self.level).clip(*self.limits)
 
 
+def _objective(aim: str, log_link: bool, sloped: bool) -> dict[str, Any]:
+    if aim == "median":  # LightGBM fits no slopes under the absolute error itself
+        return {"objective": "huber", "alpha": 0.3} if sloped else {"objective": "l1"}
+    if not log_link:
+        return {"objective": "l2"}
+    # At a power of 1 this is Poisson's loss, without the damped steps of LightGBM's `poisson`.
+    return {"objective": "tweedie", "tweedie_variance_power": 1.0 if aim == "rate" else 1.5}
+
+
 class BoostedMix(RegressorMixin, BaseEstimator):
-    """`styles` names the members, joined by +. Each is fitted with so many `seeds`."""
+    """`styles` names the members, joined by +. Each is fitted with so many `seeds`.
+
+    It is to predict the target's `aim`: its mean, its median, or a rate under Poisson's loss.
+    """
 
     def __init__(
         self,
@@ -69,6 +92,7 @@ class BoostedMix(RegressorMixin, BaseEstimator):
         n_estimators: int = 600,
         sized_for_rows: int = SMALL_TABLE,
         pace: float = 1.0,
+        aim: str = "mean",
         seeds: int = 1,
         random_state: int = 1,
     ) -> None:
@@ -76,20 +100,22 @@ class BoostedMix(RegressorMixin, BaseEstimator):
         self.n_estimators = n_estimators
         self.sized_for_rows = sized_for_rows
         self.pace = pace
+        self.aim = aim
         self.seeds = seeds
         self.random_state = random_state
 
-    def member(self, style: str, x: np.ndarray, y: np.ndarray, turn: int = 0) -> Member:
+    def member(
+        self, style: str, x: np.ndarray, y: np.ndarray, weights: Weights, turn: int = 0
+    ) -> Member:
         settings = styles_for(self.sized_for_rows, self.pace)[style]
-        return Member(
-            style, settings | {"seed": (self.random_state + turn) % 2**31}, x, y, self.n_estimators
-        )
+        settings["seed"] = (self.random_state + turn) % 2**31
+        return Member(style, settings, self.aim, (x, y, weights), self.n_estimators)
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> Self:
-        self.columns_ = useful_columns(x, y, self.random_state)
+    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: Weights = None) -> Self:
+        self.columns_ = useful_columns(x, y, sample_weight, self.random_state)
         x = x[:, self.columns_]
         members = (
-            delayed(self.member)(style, x, y, turn)
+            delayed(self.member)(style, x, y, sample_weight, turn)
             for style in self.styles.split("+")
             for turn in range(self.seeds)
         )

@@ -5,6 +5,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from foldwise.splitting.weights import Weights
+
 REPEATABLE: dict[str, Any] = {
     "n_jobs": 1,
     "verbose": -1,
@@ -13,7 +15,9 @@ REPEATABLE: dict[str, Any] = {
 }
 
 
-def train(settings: dict[str, Any], x: np.ndarray, y: np.ndarray, rounds: int) -> lightgbm.Booster:
+def train(
+    settings: dict[str, Any], x: np.ndarray, y: np.ndarray, weights: Weights, rounds: int
+) -> lightgbm.Booster:
     settings = REPEATABLE | {"metric": "None", "min_data_in_bin": 1} | settings
-    booster = lightgbm.train(settings, lightgbm.Dataset(x, y), rounds, keep_training_booster=True)
-    return booster.free_dataset()
+    rows = lightgbm.Dataset(x, y, weight=weights)
+    return lightgbm.train(settings, rows, rounds, keep_training_booster=True).free_dataset()

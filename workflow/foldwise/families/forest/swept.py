@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.families.bases.trees import Trees
 from foldwise.families.forest import kernel
 from foldwise.search.family import own_params
-from foldwise.search.problem import Params
+from foldwise.search.problem import Params, Training
 
 
 class SweptTrees(Trees):
@@ -26,11 +26,9 @@ class SweptTrees(Trees):
     def is_fast(self, params: Params) -> bool:
         return kernel.covers(own_params(params) | self.as_forest)
 
-    def sweep(
-        self, candidates: list[Params], x: np.ndarray, y: np.ndarray, query: np.ndarray, seed: int
-    ) -> np.ndarray:
+    def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
         forests = [own_params(params) | self.as_forest for params in candidates]
-        return kernel.sweep(forests, x, y, query, seed)
+        return kernel.sweep(forests, train.x, train.y, query, train.seed, weights=train.weights)
 
 
 @cache

@@ -20,6 +20,7 @@ GROUPS: dict[str, list[Drawing]] = {
         complexity.learning_curves,
         complexity.complexity,
         complexity.bias_variance,
+        winner.slices,
     ],
     "explain": [
         winner.residuals,

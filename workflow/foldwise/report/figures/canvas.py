@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from matplotlib import font_manager, style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.ticker import Formatter, MaxNLocator, ScalarFormatter
 from PIL import Image
 
 from foldwise.report.wording import number, shortened
@@ -76,6 +77,17 @@ def brief(value: float, largest: float = 0, digits: int = 6) -> str:
         if value and start <= largest < 1e12:
             return number(value / size, digits) + suffix
     return number(value, digits).replace(",", "")
+
+
+class PercentTicks(Formatter):
+    def __call__(self, value: float, pos: int | None = None) -> str:
+        return f"{brief(100 * round(value, 12))}%"
+
+
+def as_shown(axis: Axis, value: float) -> str:
+    """A value that is written out beside an axis, in that axis's own form."""
+    percent = isinstance(axis.get_major_formatter(), PercentTicks)
+    return f"{brief(100 * value, digits=3)}%" if percent else brief(value, digits=3)
 
 
 class BriefTicks(ScalarFormatter):
@@ -140,10 +152,12 @@ def grid(count: int, height: float = 0, legend: bool = False) -> tuple[Figure, l
     return figure, [place(figure, x + 0.7, y + 0.5, across - 0.85, height) for x, y in corners]
 
 
-def rows_of(labels: Sequence[str], right: float = 0.25, top: float = 0.15) -> tuple[Figure, Panel]:
+def rows_of(
+    labels: Sequence[str], right: float = 0.25, top: float = 0.15, spacing: float = ROW
+) -> tuple[Figure, Panel]:
     """A panel with a labelled row for each entry, at heights 0, 1, 2 from the top."""
     labels = [fit(label, 2.4) for label in labels]
-    left, height = max(map(inches, labels)) + 0.25, ROW * (len(labels) + 0.2)
+    left, height = max(map(inches, labels)) + 0.25, spacing * (len(labels) + 0.2)
     figure = sheet(height + 0.5 + top)
     panel = place(figure, left, 0.5, WIDTH - left - right, height)
     as_rows(panel.axes, len(labels))
@@ -177,5 +191,5 @@ def pin_above(axes: Axes, x: Any, y: Any, colour: str) -> None:
     x, y, top = np.asarray(x), np.asarray(y), axes.get_ylim()[1]
     if (wild := y > top).any():
         axes.plot(x[wild], np.full(wild.sum(), top), "^", color=colour, clip_on=False)
-        note = f"▲ {'up to ' * int(wild.sum() > 1)}{brief(y[wild].max(), digits=3)}"
+        note = f"▲ {'up to ' * int(wild.sum() > 1)}{as_shown(axes.yaxis, y[wild].max())}"
         axes.set_title(note, loc="right", size=7.5, weight="normal")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from foldwise.report.figures.canvas import (
@@ -12,8 +13,9 @@ from foldwise.report.figures.canvas import (
     SHADE,
     WIDTH,
     Look,
+    PercentTicks,
     as_rows,
-    brief,
+    as_shown,
     dots,
     legend,
     place,
@@ -33,7 +35,12 @@ SCORE: Look = {"ls": "", "marker": "|", "ms": 13, "mew": 1.6, "color": INK}
 
 def ceiling_of(results: Results) -> float:
     """An error well above that of predicting the mean says no more by being drawn to scale."""
-    return 1.6 * float(results.fitted.at["mean", "cv_rmse"])
+    return 1.6 * float(results.fitted.at["mean", "cv_score"])
+
+
+def show_scores(results: Results, *axes: Axis) -> None:
+    for axis in axes if results.metric.unit == "share" else ():
+        axis.set_major_formatter(PercentTicks())
 
 
 def leaderboard(results: Results) -> Figure:
@@ -42,10 +49,11 @@ def leaderboard(results: Results) -> Figure:
     figure, scores = rows_of(list(board.index), right=right, top=LEGEND + 0.1)
     gaps = place(figure, WIDTH - GAP_WIDTH - VERDICT_WIDTH, 0.5, GAP_WIDTH, scores.height)
     as_rows(gaps.axes, len(board))
+    show_scores(results, scores.axes.xaxis, gaps.axes.xaxis)
     _scores(scores.axes, results)
     _gaps(gaps.axes, results)
-    scores.label(f"RMSE of {results.target}")
-    gaps.label("RMSE above the winner's, 95% interval")
+    scores.label(f"{results.measure} of {results.target}")
+    gaps.label(f"{results.metric.label} above the winner's, 95% interval")
     entries: dict[str, Look] = {"CV ± 1 standard error": {"marker": "o"}}
     entries |= {"test rows": TEST} if results.design["test_rows"] else {}
     legend(
@@ -57,24 +65,24 @@ def leaderboard(results: Results) -> Figure:
 
 def _scores(axes: Axes, results: Results) -> None:
     board = results.fitted
-    low, high = (board["cv_rmse"] - board["cv_se"]).clip(0), board["cv_rmse"] + board["cv_se"]
-    usual = board["cv_rmse"] <= ceiling_of(results)
-    shown = [*low[usual], *high[usual], *board["cv_rmse"], *board["test_rmse"]]
+    low, high = (board["cv_score"] - board["cv_se"]).clip(0), board["cv_score"] + board["cv_se"]
+    usual = board["cv_score"] <= ceiling_of(results)
+    shown = [*low[usual], *high[usual], *board["cv_score"], *board["test_score"]]
     axes.set_xlim(up_to(ceiling_of(results), shown))
     for at, row in enumerate(board.itertuples()):
         colour = results.colours[row.Index]
-        if row.cv_rmse <= axes.get_xlim()[1]:
+        if row.cv_score <= axes.get_xlim()[1]:
             axes.plot([low[row.Index], high[row.Index]], [at, at], color=colour)
-            axes.plot(row.cv_rmse, at, "o", color=colour, ms=6)
-        axes.plot(row.test_rmse, at + 0.26, color=colour, **TEST)
-        _pin_right(axes, at, np.array([row.cv_rmse]), colour)
-        if row.cv_rmse <= axes.get_xlim()[1]:
-            _pin_right(axes, at + 0.26, np.array([row.test_rmse]), colour, "test ")
+            axes.plot(row.cv_score, at, "o", color=colour, ms=6)
+        axes.plot(row.test_score, at + 0.26, color=colour, **TEST)
+        _pin_right(axes, at, np.array([row.cv_score]), colour)
+        if row.cv_score <= axes.get_xlim()[1]:
+            _pin_right(axes, at + 0.26, np.array([row.test_score]), colour, "test ")
 
 
 def _gaps(axes: Axes, results: Results) -> None:
     board, reach = results.fitted, ceiling_of(results)
-    tie = TIE_MARGIN * board["cv_rmse"].iloc[0]
+    tie = TIE_MARGIN * board["cv_score"].iloc[0]
     ends = board[["gap_low", "gap_high"]].to_numpy(float).ravel()
     left, right = padded([0, tie, *ends[np.abs(ends) <= reach]], 0.1)
     axes.set_xlim(left, right)
@@ -96,7 +104,7 @@ def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str
     if len(wild := values[values > edge]):
         axes.plot(edge, at, ">", color=colour, ms=6, clip_on=False)
         several = f"{len(wild):,} folds, up to " if len(wild) > 1 else ""
-        note = what + several + brief(wild.max(), digits=3)
+        note = what + several + as_shown(axes.xaxis, wild.max())
         look: Look = {"ha": "right", "va": "center", "size": 7.5}
         box = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.85}
         axes.annotate(note, (edge, at), (-6, 0), textcoords="offset points", bbox=box, **look)
@@ -104,22 +112,23 @@ def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str
 
 def fold_scores(results: Results) -> Figure:
     shown = _shown_candidates(results)
-    by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)["rmse"]
+    by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)["score"]
     folds = [
         by_candidate.get_group((row.model, row.params)).to_numpy() for row in shown.itertuples()
     ]
     figure, panel = rows_of(list(shown["label"]), top=LEGEND + 0.1)
+    show_scores(results, panel.axes.xaxis)
     # Single rows stray much further than whole folds do.
     ceiling = ceiling_of(results) * (4 if results.design["leave_one_out"] else 1.5)
-    panel.axes.set_xlim(up_to(ceiling, np.concatenate([*folds, shown["cv_rmse"]]), 0.04))
+    panel.axes.set_xlim(up_to(ceiling, np.concatenate([*folds, shown["cv_score"]]), 0.04))
     for at, (row, scores) in enumerate(zip(shown.itertuples(), folds, strict=True)):
         colour, drawn = results.colours[row.model], _thinned(scores)
         jitter = np.random.RandomState(0).uniform(-0.22, 0.22, len(drawn))
         panel.axes.plot(drawn, at + jitter, **dots(len(drawn), colour))
-        panel.axes.plot(row.cv_rmse, at, **SCORE)
+        panel.axes.plot(row.cv_score, at, **SCORE)
         _pin_right(panel.axes, at, scores, colour)
-    panel.label(f"RMSE of {results.target}")
-    legend(figure, {"one fold": {"ls": "", "marker": "o"}, "CV RMSE": SCORE})
+    panel.label(f"{results.measure} of {results.target}")
+    legend(figure, {"one fold": {"ls": "", "marker": "o"}, f"CV {results.metric.label}": SCORE})
     return figure
 
 
@@ -130,7 +139,7 @@ def _shown_candidates(results: Results) -> pd.DataFrame:
     for best in results.fitted.itertuples():
         model = best.Index
         if model not in degrees:
-            rows.append((model, best.params, best.cv_rmse, model))
+            rows.append((model, best.params, best.cv_score, model))
             continue
         chosen, others = (degrees[model][degrees[model]["best"] == side] for side in (True, False))
         spread = np.unique(np.linspace(0, len(others) - 1, OTHER_DEGREES).round().astype(int))
@@ -139,15 +148,15 @@ def _shown_candidates(results: Results) -> pd.DataFrame:
                 (
                     model,
                     variant.params,
-                    variant.cv_rmse,
+                    variant.cv_score,
                     f"{model}, degree {setting(variant.value)}",
                 )
             )
         for variant in others.iloc[spread].itertuples():
             rows.append(
-                (model, variant.params, variant.cv_rmse, f"(degree {setting(variant.value)})")
+                (model, variant.params, variant.cv_score, f"(degree {setting(variant.value)})")
             )
-    return pd.DataFrame(rows, columns=["model", "params", "cv_rmse", "label"])
+    return pd.DataFrame(rows, columns=["model", "params", "cv_score", "label"])
 
 
 def _thinned(scores: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from foldwise.report.figures.canvas import (
     legend,
     pin_above,
 )
-from foldwise.report.figures.comparison import ceiling_of
+from foldwise.report.figures.comparison import ceiling_of, show_scores
 from foldwise.report.limits import padded, up_to
 from foldwise.report.results import MOST_VARIATIONS, Results, Variation
 
@@ -41,20 +41,21 @@ def learning_curves(results: Results) -> Figure:
     for panel, (model, rows) in zip(panels, curves.items(), strict=False):
         _errors(panel.axes, rows["train_rows"], rows, model, results)
         panel.axes.set_xlim(0, rows["train_rows"].max() * 1.05)
-        panel.label("training rows", "RMSE", model)
+        panel.label("training rows", results.metric.label, model)
     legend(figure, ERRORS)
     return figure
 
 
 def _errors(axes: Axes, x: pd.Series, rows: pd.DataFrame, model: str, results: Results) -> None:
-    score, error, training = rows[["cv_rmse", "cv_se", "train_rmse"]].to_numpy(float).T
+    score, error, training = rows[["cv_score", "cv_se", "train_score"]].to_numpy(float).T
     colour, lowest = results.colours[model], np.nanmin(score, initial=np.inf)
     ceiling = max(ceiling_of(results), 2 * lowest)
     usual = score <= ceiling
+    show_scores(results, axes.yaxis)
     band = np.clip([score - error, score + error], 0, None)
     shown = [*score, *training, *band[:, usual].clip(max=ceiling).flat]
     # A curve that is flat for all purposes must look flat.
-    axes.set_ylim(up_to(ceiling, [*shown, lowest + 0.02 * results.units.scale]))
+    axes.set_ylim(up_to(ceiling, [*shown, lowest + 0.02 * results.score_units.scale]))
     axes.fill_between(x, band[0], band[1], where=usual, color=colour, alpha=0.15, lw=0)
     axes.plot(x, _within_reach(axes, training), color=colour, **TRAINING)
     axes.plot(x, _within_reach(axes, score), color=colour, **VALIDATION)
@@ -73,7 +74,7 @@ def complexity(results: Results) -> Figure | None:
     for panel, variation in zip(panels, variations, strict=True):
         variants = variation.variants
         _errors(panel.axes, variants["value"], variants, variation.model, results)
-        _along(panel, variation, variants["cv_rmse"], "RMSE")
+        _along(panel, variation, variants["cv_score"], results.metric.label)
     legend(figure, ERRORS | {"chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
     return figure
 
@@ -84,7 +85,8 @@ def bias_variance(results: Results) -> Figure | None:
     for variation in results.variations:
         if len(variation.variants) > len(longest.setdefault(variation.model, variation).variants):
             longest[variation.model] = variation
-    if not (variations := list(longest.values())[:MOST_VARIATIONS]):
+    variations = list(longest.values())[:MOST_VARIATIONS]
+    if not variations or results.table("bias_variance").empty:
         return None
     figure, panels = grid(len(variations), legend=True)
     for panel, variation in zip(panels, variations, strict=True):

@@ -69,7 +69,9 @@ def coefficients(results: Results) -> Figure | None:
         panel.axes.barh(range(len(rows)), rows["standardized"], 0.62, color=results.colours[model])
         panel.axes.axvline(0, color=MUTED, lw=0.8)
         part = f"{fit(model, 2)}: the {len(rows)} largest of {sizes.count():,} terms"
-        per = f"change in {fit(results.learned_target, 2)} per standard deviation of the term"
+        per = (
+            f"change in {fit(results.learned_target(model), 2)} per standard deviation of the term"
+        )
         panel.label(per, title=part if len(rows) < sizes.count() else model)
         return figure
     return None

@@ -18,6 +18,8 @@ LANES = 8
 SIZE_BITS = 6
 # Candidates that grow together are the bits of one signed word.
 MOST_CANDIDATES = 63
+# Weights become whole numbers with about this sum, which leaves half of a word to the target.
+ALL_SHARES = 2**29
 TWO_VALUED = -1  # the slot of a column with one or two values
 
 
@@ -30,6 +32,10 @@ class Table(NamedTuple):
     x: Pointer
     y: Pointer
     x_query: Pointer
+    weighted: bool
+    shares: Pointer  # each row's weight, as a whole number
+    running_shares: Pointer  # their running sum
+    first_drawn: Pointer  # the first row that a draw in each of `rows` equal steps can fall on
     order_bits: int  # enough to hold a column's place in a node's draw
     # Columns of more than two values are sorted. An entry is a value's bits, then its row.
     sorted_columns: int
@@ -90,7 +96,9 @@ class Scratch(NamedTuple):
     pending: Pointer
 
 
-def prepare_table(x: np.ndarray, y: np.ndarray, x_query: np.ndarray) -> Table:
+def prepare_table(
+    x: np.ndarray, y: np.ndarray, x_query: np.ndarray, weights: np.ndarray | None
+) -> Table:
     x, x_query = (np.require(matrix, np.float32, ["C", "W", "A"]) for matrix in (x, x_query))
     rows, columns = x.shape
     lowest, highest = x.min(axis=0), x.max(axis=0)
@@ -100,6 +108,11 @@ def prepare_table(x: np.ndarray, y: np.ndarray, x_query: np.ndarray) -> Table:
     is_rare = is_low[:, two_valued] == rare_is_low[two_valued]
     rare_columns = np.broadcast_to(np.flatnonzero(two_valued).astype(np.uint32), is_rare.shape)
     entries, position = _sort_columns(x, np.flatnonzero(~two_valued))
+    shares = np.ones(rows, np.int64)
+    if weights is not None:
+        shares = np.rint(weights * (ALL_SHARES / weights.sum())).clip(1).astype(np.int64)
+    running = np.cumsum(shares)
+    steps = np.arange(rows if weights is not None else 0) * running[-1] // rows
     return Table(
         rows=rows,
         columns=columns,
@@ -107,6 +120,10 @@ def prepare_table(x: np.ndarray, y: np.ndarray, x_query: np.ndarray) -> Table:
         x=x,
         y=y,
         x_query=x_query,
+        weighted=weights is not None,
+        shares=shares,
+        running_shares=running,
+        first_drawn=np.searchsorted(running, steps, side="right"),
         order_bits=columns.bit_length(),
         sorted_columns=len(entries),
         slot=np.where(two_valued, TWO_VALUED, np.cumsum(~two_valued) - 1),

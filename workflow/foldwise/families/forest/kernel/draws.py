@@ -30,13 +30,29 @@ def random_below(bound: int, seed: int, index: int) -> int:
 
 
 @kernel
+def _by_weight(table: Table, seed: int, index: int) -> int:
+    """A row, as likely as its weight. The search starts about one row before it."""
+    total = table.running_shares[table.rows - 1]
+    point = random_below(total, seed, index)
+    row = table.first_drawn[point * table.rows // total]
+    while table.running_shares[row] <= point:
+        row += 1
+    return row
+
+
+@kernel
 def draw_rows(table: Table, batch: Batch, scratch: Scratch, tree_seed: int) -> int:
     """Weigh the rows by a bootstrap, list those that it holds, and return their number."""
     seed = random_word(tree_seed, BOOTSTRAP)
     for row in range(table.rows):
-        scratch.weight[row] = batch.draws == 0
+        scratch.weight[row] = table.shares[row] * (batch.draws == 0)
     for draw in range(batch.draws):
-        scratch.weight[random_below(table.rows, seed, draw)] += 1
+        drawn = (
+            _by_weight(table, seed, draw)
+            if table.weighted
+            else random_below(table.rows, seed, draw)
+        )
+        scratch.weight[drawn] += 1
     size = 0
     for row in range(table.rows):
         scratch.members[size] = row

@@ -29,10 +29,12 @@ def sweep(
     x_query: np.ndarray,
     seed: int,
     threads: int = 1,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """Each candidate's predictions for `x_query`, a row per candidate.
 
     Every candidate must pass `covers`. The result is the same for any number of `threads`.
+    As in scikit-learn, `weights` set the odds of a bootstrap, or without one weigh the rows.
     """
     y = np.asarray(y_train, np.float64)
     if y.shape != x_train.shape[:1] or x_query.shape[1:] != x_train.shape[1:]:
@@ -43,7 +45,7 @@ def sweep(
     # A power of two loses no digit, and keeps the squares of any target in range.
     centre = np.quantile(y, 0.5, method="lower")
     exponent = np.frexp(np.abs(y - centre).max())[1]
-    table = prepare_table(x_train, np.ldexp(y - centre, -exponent), x_query)
+    table = prepare_table(x_train, np.ldexp(y - centre, -exponent), x_query, weights)
     predictions = np.empty((len(candidates), table.queries))
     for chosen, batch in _batches(candidates, table, seed):
         predictions[chosen] = _mean_over_trees(table, batch, threads)

@@ -1,0 +1,74 @@
+"""Values that lie far from all others in their column, such as a typing error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from foldwise.audit.sample import is_number, side_by_side, standardize
+from foldwise.audit.wording import figure, percent
+from foldwise.errors import listed
+from foldwise.reading.findings import Finding
+
+MOST_WILD = 3  # at each end; more of them are a part of the data
+FAR = 2  # times the range of the other values
+FEWEST_VALUES = 10
+MATTERS = 0.1  # of the error
+MOST_REPORTED = 5
+FITTED_ROWS, FITTED_COLUMNS = 5000, 30
+
+
+def wild_rows(column: pd.Series) -> pd.Index:
+    values = column.dropna() if is_number(column) else column[:0]
+    if len(values) < 2 * FEWEST_VALUES:
+        return values.index[:0]
+    numbers, ends = values.to_numpy(float), np.arange(MOST_WILD + 1)
+    sorted_ends = np.partition(numbers, [*ends, *~ends])
+    lows, highs = sorted_ends[ends], sorted_ends[~ends]
+    for below, above in sorted(np.ndindex(len(ends), len(ends)), key=sum, reverse=True)[:-1]:
+        low, high = lows[below], highs[above]
+        gaps = [low - lows[below - 1]] * bool(below) + [highs[above - 1] - high] * bool(above)
+        if min(gaps) > FAR * (high - low) > 0 and len(np.unique(numbers[:1000])) >= FEWEST_VALUES:
+            return values.index[(numbers < low) | (numbers > high)]
+    return values.index[:0]
+
+
+def find_wild_values(features: pd.DataFrame, target: pd.Series) -> Iterator[Finding]:
+    """The rows are indexed by their place in the source. One that changes little is a note."""
+    columns = [target, *(column for _, column in features.items())]
+    suspects = [(column, rows) for column in columns if len(rows := wild_rows(column))]
+    for column, rows in suspects[:MOST_REPORTED]:
+        share, rest = _share_of_error(features, target, column, rows), column.drop(rows)
+        places = [f"{column[row]:.12g} in row {row}" for row in rows]
+        message = (
+            f"'{column.name}' is {listed(places, 6)} (counted from 0), and otherwise lies between "
+            f"{figure(rest.min())} and {figure(rest.max())}. If that is a mistake, correct it, or "
+            f"leave it out with `where`. It causes {percent(share)} of a straight-line fit's "
+            "squared error."
+        )
+        yield Finding("wild", str(column.name), len(rows), message, question=share >= MATTERS)
+
+
+def _share_of_error(
+    features: pd.DataFrame, target: pd.Series, column: pd.Series, wild: pd.Index
+) -> float:
+    """By leave-one-out, with and without the wild rows. Of many rows, a sample is fitted."""
+    others = target.index.drop(wild)
+    sample = others[:: -(-len(others) // FITTED_ROWS)]
+    names = [name for name, one in features.items() if is_number(one) and one is not column]
+    names = [column.name] * (column is not target) + [one for one in names if one != column.name]
+    names = names[: min(FITTED_COLUMNS, len(sample) // 4)]
+    calm = _squared_errors(features.loc[sample, names], target[sample]).mean()
+    errors = _squared_errors(features.loc[sample.append(wild), names], target[sample.append(wild)])
+    spoiled = errors[: len(sample)].mean() if len(sample) == len(others) else calm
+    whole = spoiled * len(others) + errors[len(sample) :].sum()
+    return float(np.clip(1 - calm * len(target) / whole, 0, 1)) if whole else 0.0
+
+
+def _squared_errors(features: pd.DataFrame, target: pd.Series) -> np.ndarray:
+    numbers = side_by_side([column.to_numpy(float) for _, column in features.items()])
+    design = np.column_stack([np.ones(len(target)), *standardize(numbers).T])
+    axes, strengths, _ = np.linalg.svd(design, full_matrices=False)
+    axes, y = axes[:, strengths > 1e-9 * strengths[0]], target.to_numpy(float)
+    freedom = (1 - np.square(axes).sum(axis=1)).clip(1e-15)
+    return np.square((y - axes @ (y @ axes)) / freedom)

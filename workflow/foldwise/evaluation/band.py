@@ -1,0 +1,81 @@
+"""A model's prediction intervals, as they are stored and applied."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldwise.features.recipe import Recipe
+
+TREES_FILE = "error_size.txt"
+Columns = dict[str, np.ndarray]
+
+
+def columns_of(recipes: Iterable[Recipe], typed: pd.DataFrame) -> Columns:
+    """Each slot of these recipes, by its name."""
+    columns: Columns = {}
+    for recipe in recipes:
+        if any(slot.name not in columns for slot in recipe.slots):
+            names = (slot.name for slot in recipe.slots)
+            columns = dict(zip(names, recipe.matrix(typed).T, strict=True)) | columns
+    return columns
+
+
+@dataclass(frozen=True)
+class Band:
+    """An interval is the prediction plus `low` to `high` times the row's expected size of error.
+
+    That size is (|prediction| + offset) ** power, times what the `trees` make of the prediction and
+    the `columns`. Between the predictions in `knots`, `low` and `high` are interpolated.
+    """
+
+    low: list[float]
+    high: list[float]
+    knots: list[float] = field(default_factory=lambda: [0.0])
+    power: float = 0.0
+    offset: float = 0.0
+    columns: list[str] = field(default_factory=list)
+    trees: str = ""  # a LightGBM model as text, which any later version reads
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def kind(self) -> str:
+        """What the width follows."""
+        if self.trees:
+            return "features"
+        return "prediction" if self.power or len(self.knots) > 1 else "constant"
+
+    def described(self) -> dict[str, Any]:
+        """For the summary. The trees are in a file of their own."""
+        return {name: value for name, value in vars(self).items() if name != "trees"}
+
+    @classmethod
+    def stored(cls, described: dict[str, Any], folder: Path) -> "Band":
+        trees = (folder / TREES_FILE).read_text() if described.get("columns") else ""
+        return cls(**described, trees=trees)
+
+    def sizes(self, predictions: np.ndarray, columns: Columns) -> np.ndarray:
+        sizes = (np.abs(predictions) + self.offset) ** self.power
+        if self.trees and len(predictions):
+            from lightgbm import Booster
+
+            inputs = inputs_of(predictions, columns, self.columns)
+            sizes *= Booster(model_str=self.trees).predict(inputs, num_threads=1)
+        return sizes
+
+    def around(self, predictions: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """The lower and the upper ends."""
+        ends = [np.interp(predictions, self.knots, side) for side in (self.low, self.high)]
+        return self.within_bounds(predictions + np.array(ends) * sizes)
+
+    def within_bounds(self, ends: np.ndarray) -> np.ndarray:
+        least, most = self.least, self.most
+        return ends.clip(-np.inf if least is None else least, np.inf if most is None else most)
+
+
+def inputs_of(predictions: np.ndarray, columns: Columns, names: list[str]) -> np.ndarray:
+    return np.column_stack([predictions, *(columns[name] for name in names)])

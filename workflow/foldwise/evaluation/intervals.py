@@ -1,0 +1,196 @@
+"""Learn a model's prediction intervals from its out-of-fold errors."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from foldwise.config.settings import Study
+from foldwise.evaluation import error_size
+from foldwise.evaluation.band import Band, Columns, columns_of
+from foldwise.features.planning import plan_recipe
+from foldwise.features.target import bounds_of
+from foldwise.fitting.record import Record
+from foldwise.search.threads import in_parallel
+from foldwise.splitting.split import Split
+from foldwise.splitting.weights import mean_of, median_of, or_ones
+
+PARTS = 4
+FEWEST_FOR_A_POWER, FEWEST_FOR_TREES = 30, 150
+ROWS_IN_A_TAIL = 3  # that a lopsided interval needs on each side, and ten times so many for a knot
+MOST_KNOTS = 8
+WORTHWHILE = 0.5  # standard errors, by which a richer kind must beat the plainer ones
+
+
+@dataclass(frozen=True)
+class Errors:
+    """Out-of-fold predictions of some rows, with all that their intervals may depend on."""
+
+    predictions: np.ndarray
+    target: np.ndarray
+    weights: np.ndarray
+    columns: Columns
+
+    @property
+    def misses(self) -> np.ndarray:
+        return self.target - self.predictions
+
+    def take(self, rows: np.ndarray) -> "Errors":
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return Errors(self.predictions[rows], self.target[rows], self.weights[rows], columns)
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """`covered` says for the training `rows` whether an interval learned without them held them."""
+
+    band: Band
+    level: float
+    rows: np.ndarray
+    covered: np.ndarray
+    half_width: float
+    test_coverage: float | None
+
+    @classmethod
+    def learned(cls, record: Record, split: Split, study: Study, threads: int) -> "Intervals":
+        rows = np.flatnonzero(np.isfinite(record.out_of_fold[0]))
+        members = (
+            json.loads(record.params[0])["weights"] if record.family == "blend" else [record.name]
+        )
+        settings = [
+            study.features_of(name) for name in members if study.models[name].family != "mean"
+        ]
+        distinct = {one.model_dump_json(): one for one in settings}.values()
+        recipes = [plan_recipe(one, split) for one in distinct]
+        predictions, columns = (
+            record.out_of_fold[0, rows],
+            columns_of(recipes, split.train.take(rows)),
+        )
+        columns = {name: columns[name] for name in error_size.telling_columns(columns, predictions)}
+        weights = or_ones(split.train_weights, len(split.train))[rows]
+        errors = Errors(predictions, split.train_target[rows], weights, columns)
+        bounds = bounds_of(split.train_target, study.given_bounds)
+        parts = split.folds.labels[0, rows] % PARTS
+        band, ends = best_band(errors, parts, study.interval, bounds, threads)
+        coverage = None
+        if len(split.test):
+            sizes = band.sizes(
+                record.on_test, columns_of(recipes, split.test) if band.trees else {}
+            )
+            held = _holds(band.around(record.on_test, sizes), split.test_target)
+            coverage = float(mean_of(held, split.test_weights))
+        half_width = median_of((ends[1] - ends[0]) / 2, weights)
+        return cls(band, study.interval, rows, _holds(ends, errors.target), half_width, coverage)
+
+    def described(self) -> dict[str, Any]:
+        found = {"level": self.level, "half_width": self.half_width, "kind": self.band.kind}
+        return found | {"band": self.band.described()}
+
+
+def best_band(
+    errors: Errors, parts: np.ndarray, level: float, bounds: tuple[float, float], threads: int
+) -> tuple[Band, np.ndarray]:
+    """The kind with the best interval score, and the rows' intervals by it.
+
+    Each of the `parts` is scored with the sizes and the quantiles that the others give.
+    """
+    held = [parts == part for part in np.unique(parts)]
+    least, most = (float(bound) if np.isfinite(bound) else None for bound in bounds)
+    constant = Band([0.0], [0.0], least=least, most=most)
+    tails = _effective_rows(errors.weights) * (1 - level) / 2 / ROWS_IN_A_TAIL
+    knot_counts = [
+        0,
+        *[1] * bool(tails >= 1),
+        *[min(int(tails / 10), MOST_KNOTS)] * bool(tails >= 20),
+    ]
+    options = []
+    for band, sizes in _sized(constant, errors, held, threads):
+        for knots in knot_counts:
+            ends = np.empty((2, len(parts)))
+            for rows in held:
+                shaped = _shaped(band, errors, sizes, ~rows, level, knots)
+                ends[:, rows] = shaped.around(errors.predictions[rows], sizes[rows])
+            options.append((band, sizes, knots, ends))
+    scores = [interval_scores(ends, errors.target, level) * errors.weights for *_, ends in options]
+    band, sizes, knots, ends = options[_plainest_good(scores)]
+    return _shaped(band, errors, sizes, slice(None), level, knots), ends
+
+
+def interval_scores(ends: np.ndarray, target: np.ndarray, level: float) -> np.ndarray:
+    """Gneiting and Raftery's: the width, and a penalty for how far the target lies outside."""
+    return ends[1] - ends[0] + 2 / (1 - level) * np.abs(target - target.clip(*ends))
+
+
+def _sized(
+    constant: Band, errors: Errors, held: list[np.ndarray], threads: int
+) -> Iterator[tuple[Band, np.ndarray]]:
+    """Each model of the errors' size, the plainest first, with its sizes for these rows."""
+    rows, sizes = len(errors.target), error_size.fitted_sizes(errors.misses)
+    yield constant, np.ones(rows)
+    if rows < FEWEST_FOR_A_POWER:
+        return
+    power = error_size.as_a_power(constant, errors.predictions, sizes, errors.weights)
+    yield power, power.sizes(errors.predictions, {})  # one number needs no cross-fitting
+    if rows < FEWEST_FOR_TREES or not errors.columns:
+        return
+
+    def trees_without(left_out: np.ndarray) -> Band:
+        known = errors.take(~left_out)
+        arguments = known.predictions, known.columns, sizes[~left_out], known.weights
+        return error_size.with_trees(power, *arguments)
+
+    whole, *others = in_parallel(trees_without, [np.zeros(rows, bool), *held], threads)
+    crossed = np.empty(rows)
+    for left_out, band in zip(held, others, strict=True):
+        own = errors.take(left_out)
+        crossed[left_out] = band.sizes(own.predictions, own.columns)
+    yield whole, crossed
+
+
+def _shaped(
+    band: Band, errors: Errors, sizes: np.ndarray, rows: Any, level: float, knots: int
+) -> Band:
+    """With its ends from these rows. No knots make it symmetric; each takes a share of the rows."""
+    predictions, ratios, weights = (
+        errors.predictions[rows],
+        (errors.misses / sizes)[rows],
+        errors.weights[rows],
+    )
+    if not knots:
+        [half] = _quantiles(np.abs(ratios), weights, [level])
+        return replace(band, low=[-half], high=[half])
+    shares = np.array_split(np.argsort(predictions, kind="stable"), knots)
+    ends = [
+        _quantiles(ratios[at], weights[at], [(1 - level) / 2, (1 + level) / 2]) for at in shares
+    ]
+    return replace(
+        band,
+        low=[min(low, 0.0) for low, _ in ends],  # an interval always holds its prediction
+        high=[max(high, 0.0) for _, high in ends],
+        knots=[float(np.median(predictions[at])) for at in shares],
+    )
+
+
+def _quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> list[float]:
+    """A new row may fall in any gap between the values, so the i-th is at i / (n + 1)."""
+    order, new_row = np.argsort(values), weights.sum() / _effective_rows(weights)
+    places = (np.cumsum(weights[order]) - weights[order] / 2 + new_row / 2) / (
+        weights.sum() + new_row
+    )
+    return np.interp(shares, places, values[order]).tolist()
+
+
+def _effective_rows(weights: np.ndarray) -> float:
+    return float(weights.sum() ** 2 / np.square(weights).sum())
+
+
+def _plainest_good(scores: list[np.ndarray]) -> int:
+    best = min(scores, key=np.sum)
+    gaps = (one - best for one in scores)
+    return [gap.sum() <= WORTHWHILE * gap.std() * np.sqrt(len(gap)) for gap in gaps].index(True)
+
+
+def _holds(ends: np.ndarray, target: np.ndarray) -> np.ndarray:
+    return (ends[0] <= target) & (target <= ends[1])

@@ -1,0 +1,38 @@
+"""What earlier formats stored, as the code reads it now. The files themselves stay as they are."""
+
+import math
+from typing import Any
+
+PREDICTS_OTHERWISE = {
+    1: "default searches now keep to the possible values and near the training targets, and "
+    "predictions from a log scale are no longer too low (see the changelog)"
+}
+"""By format: the fixes that change what a model of that format predicts once it is refitted."""
+
+
+def upgraded_record(fit: dict[str, Any], arrays: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had only RMSE, and no weights."""
+    if "cv_score" not in arrays:
+        arrays["block_rmse"] = arrays.pop("block_errors")
+        arrays["block_weights"] = arrays.pop("block_rows")
+        arrays |= {f"{kind}_score": arrays[f"{kind}_rmse"] for kind in ("cv", "fold", "block")}
+    return fit | arrays
+
+
+def upgraded_summary(summary: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 had only RMSE, and one width of interval: on a log scale, one ratio."""
+    if "metric" in summary:
+        return summary
+    interval = summary["prediction_interval"]
+    width, transform = interval["half_width"], interval["transform"]
+    band: dict[str, Any] = {"low": [-width], "high": [width]}
+    if transform:
+        ratio = math.exp(min(width, 700))
+        band = {"low": [1 / ratio - 1], "high": [ratio - 1], "power": 1}
+        band["offset"] = int(transform == "log1p")
+    return summary | {
+        "metric": "rmse",
+        "expected_score": summary["expected_rmse"],
+        "expected_score_interval": summary["expected_rmse_interval"],
+        "prediction_interval": interval | {"band": band},
+    }
