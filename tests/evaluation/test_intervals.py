@@ -209,3 +209,10 @@ def test_slices_show_where_it_is_wrong():
     kinds = slices.query("column == 'kind'").set_index("value")
     assert list(kinds.index) == ["calm", "wild", "(missing)"]
     assert kinds.at["wild", "score"] > 5 * kinds.at["calm", "score"]
+
+
+def test_a_column_that_hardly_varied_does_not_decide_a_prediction():
+    frame = houses().assign(rate=np.where(np.arange(200) % 50, 0.5, 0.5001))
+    run = run_on(frame, cv=FOLDS, models=["ols"])
+    usual, odd = (run.pipeline("ols").predict(frame.assign(rate=rate)) for rate in (0.5, 0.6))
+    assert np.abs(odd - usual).max() < frame["y"].std()

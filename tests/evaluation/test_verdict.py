@@ -130,11 +130,11 @@ def test_a_blend_of_lucky_candidates_is_corrected_too():
     seeds = ({"from": 40 * at, "to": 40 * at + 39} for at in range(4))
     models = {f"t{at}": trees | {"random_state": one} for at, one in enumerate(seeds)}
     run = run_on(frame, models=models, split={"test_size": 0}, cv={"folds": 3})
-    members, scoring = [run.record(name) for name in models], Scoring.of("rmse", run.split)
+    members, scoring = list(map(run.record, models)), Scoring.of("rmse", run.split)
     blend = fit_blend("blend", members, run.split, run.study)
     records = [*members, blend]
     for record in members:
-        record.cv_score += 9  # so that the blend leads
+        record.cv_score = record.cv_score + 9  # so that the blend leads
     expected = expected_errors(Standings(records, run.split, "rmse"), seed=1)["score"].value
     pooled = scoring.score(blend.out_of_fold[0] - scoring.target)
     assert pooled < frame["y"].std(ddof=0) < expected

@@ -5,6 +5,8 @@ studies:
     data: {sklearn: diabetes} # replace with your own file or URL, such as houses.csv
     target: target # the column to predict
 
+    # metric: mape # rmse, mae, mape or poisson
+    # weight: sample_weight # a column of row weights
     # where: age > 0 # study only these rows
     # target_transform: log # learn on this scale; errors stay in the target's units
 

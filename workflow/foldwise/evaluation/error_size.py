@@ -54,17 +54,14 @@ def with_trees(
     ratios = (sizes / base.sizes(predictions, columns))[some]
     settings = {
         "objective": "gamma",
-        "learning_rate": RATE,
-        "num_leaves": int(np.clip(len(ratios) ** 0.5 / LEAVES, 3, 24)),
+        "learning_rate": 0.15,
+        "num_leaves": int(np.clip(len(ratios) ** 0.5 / 6, 3, 24)),
         "min_child_samples": int(np.clip(len(ratios) / 25, 12, 50)),
         "feature_fraction_bynode": 0.5,
         "max_bin": 63,
         "seed": 0,
     }
-    rounds = int(np.clip(len(ratios) ** 0.5 * ROUNDS, 15, 80))
+    rounds = int(np.clip(len(ratios) ** 0.5 * 0.4, 15, 50))
     inputs = inputs_of(predictions, columns, list(columns))[some]
     booster = train(settings, inputs, ratios / ratios.mean(), among(weights, some), rounds)
     return replace(base, columns=list(columns), trees=booster.model_to_string())
-
-
-RATE, LEAVES, ROUNDS = 0.08, 6, 1

@@ -159,27 +159,27 @@ def _shaped(
         errors.weights[rows],
     )
     if not knots:
-        [half] = _quantiles(np.abs(ratios), weights, [level])
+        half = _quantile(np.abs(ratios), weights, level)
         return replace(band, low=[-half], high=[half])
     shares = np.array_split(np.argsort(predictions, kind="stable"), knots)
-    ends = [
-        _quantiles(ratios[at], weights[at], [(1 - level) / 2, (1 + level) / 2]) for at in shares
-    ]
-    return replace(
-        band,
-        low=[min(low, 0.0) for low, _ in ends],  # an interval always holds its prediction
-        high=[max(high, 0.0) for _, high in ends],
-        knots=[float(np.median(predictions[at])) for at in shares],
-    )
+    places, ends = [float(np.median(predictions[at])) for at in shares], np.zeros((2, knots))
+    for end, tail in zip(ends, [(1 - level) / 2, (1 + level) / 2], strict=True):
+        for _ in range(
+            1 if knots == 1 else 4
+        ):  # each pass mends what the slope between knots moved
+            beyond = ratios - np.interp(predictions, places, end)
+            end += [_quantile(beyond[at], weights[at], tail) for at in shares]
+    low, high = ends[0].clip(max=0), ends[1].clip(min=0)  # an interval always holds its prediction
+    return replace(band, low=low.tolist(), high=high.tolist(), knots=places)
 
 
-def _quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> list[float]:
+def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
     """A new row may fall in any gap between the values, so the i-th is at i / (n + 1)."""
     order, new_row = np.argsort(values), weights.sum() / _effective_rows(weights)
     places = (np.cumsum(weights[order]) - weights[order] / 2 + new_row / 2) / (
         weights.sum() + new_row
     )
-    return np.interp(shares, places, values[order]).tolist()
+    return float(np.interp(share, places, values[order]))
 
 
 def _effective_rows(weights: np.ndarray) -> float:

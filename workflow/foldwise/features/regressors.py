@@ -10,8 +10,6 @@ from foldwise.config.metrics import METRICS
 from foldwise.features.target import Bounds, TargetRule, by_halves, centre_of
 from foldwise.splitting.weights import Weights, among, keywords_for
 
-FARTHEST_INPUT = 1e6  # in ranges of a column; powers of anything farther could overflow
-
 
 class RuledRegressor(RegressorMixin, BaseEstimator):
     """A regressor that learns and predicts the target by a `TargetRule`."""
@@ -42,14 +40,11 @@ class RuledRegressor(RegressorMixin, BaseEstimator):
         else:
             calibration = np.ravel(self.regressor_.predict(x[rows]))[None]
         self.way_back_ = rule.learn(x[:, rule.times], y, among(sample_weight), calibration)
-        least, most = np.fmin.reduce(x), np.fmax.reduce(x)
-        margin = np.where(most > least, FARTHEST_INPUT * (most - least), np.inf)
-        self.farthest_ = np.nan_to_num(least) - margin, np.nan_to_num(most) + margin
+        self.reach_ = rule.reach_of_inputs(x)
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        inputs = x.clip(*self.farthest_) if self.rule.limited else x
-        learned = np.ravel(self.regressor_.predict(inputs))
+        learned = np.ravel(self.regressor_.predict(x.clip(*self.reach_)))
         return self.way_back_(learned[None], x[:, self.rule.times])[0]
 
 

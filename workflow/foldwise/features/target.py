@@ -13,6 +13,7 @@ LARGEST_EXPONENT = 150.0  # keeps a wild prediction, and the square of its error
 POSITIVE_FLOOR = 1e-3  # of the target's mean
 MOST_RANGES = 9  # beyond the training targets, and so within ten of each of them
 MOST_FACTOR = 3  # the same on a log scale
+FARTHEST_INPUT = 10  # in ranges of its column
 CALIBRATION_ROWS = 20_000
 
 Bounds = tuple[float, float]
@@ -83,6 +84,18 @@ class TargetRule:
         """The training rows whose predictions show the bias of the way back from a log scale."""
         count = min(rows, CALIBRATION_ROWS) if self.scale.transform and rows >= 4 else 0
         return np.linspace(0, rows - 1, count).astype(int)
+
+    def reach_of_inputs(self, x: np.ndarray) -> tuple[Any, Any]:
+        """The least and the most that each column is taken to be, given a fit's training rows.
+
+        A column that hardly varied, and so hardly counted, cannot then decide a prediction.
+        """
+        if not self.limited:
+            return -np.inf, np.inf
+        least, most = np.fmin.reduce(x), np.fmax.reduce(x)
+        margin = np.where(most > least, FARTHEST_INPUT * (most - least), np.inf)
+        margin[list(self.times)] *= 1e5  # far enough for any trend, and no power overflows
+        return np.nan_to_num(least) - margin, np.nan_to_num(most) + margin
 
     def learn(
         self, times: np.ndarray, target: np.ndarray, weights: Weights, calibration: np.ndarray

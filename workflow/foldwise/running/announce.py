@@ -34,7 +34,9 @@ def _rows(folder: Path, table: str) -> list[dict[str, str]]:
 def figure(value: str | float) -> str:
     if value == "":
         return "-"
-    return f"{float(value):,.0f}" if 1e4 <= float(value) < 1e12 else f"{float(value):#.4g}"
+    return (
+        f"{float(value):,.0f}" if 1e4 <= float(value) < 1e12 else f"{float(value):#.4g}".rstrip(".")
+    )
 
 
 def _summary(folder: Path) -> dict[str, Any]:

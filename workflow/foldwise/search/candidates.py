@@ -67,7 +67,7 @@ def _named_candidates(family: Family, seed: int) -> list[Params]:
 
 def _counts(name: str, estimator: Any) -> bool:
     """A whole default proves nothing where scikit-learn says what it accepts: see `alpha=1`."""
-    if name in PREPARATION_PARAMS:
+    if name in PREPARATION_PARAMS or name.endswith("random_state"):
         return True
     if accepted := getattr(estimator, "_parameter_constraints", {}).get(name):
         return any(getattr(option, "type", option) is Integral for option in accepted)

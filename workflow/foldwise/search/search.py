@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import sklearn
@@ -78,11 +79,12 @@ class Search:
         """Targets x candidates x query rows. The rows are prepared once, with the first target."""
         predictions = np.full((len(targets), len(candidates), len(query)), np.nan)
         x, weights = self.problem.take(train), among(self.problem.weights, train)
+        inputs = query.clip(*self.problem.rule.reach_of_inputs(x))
         for members, group in self._groups(candidates):
             rule = self.problem_for(group[0]).rule
             raw = Training(x, rule.scale.forward(targets[0]), weights, self.problem.seed)
             calibration = rule.calibration_rows(len(train))
-            asked = np.concatenate([query, x[calibration]]) if _in_sample(rule) else query
+            asked = np.concatenate([inputs, x[calibration]]) if _in_sample(rule) else inputs
             try:
                 prepared, asked = self._prepare(group[0], raw, asked)
             except (ValueError, MemoryError) as error:
@@ -142,12 +144,19 @@ class Search:
                 known = solver(fold, train[rows])
             return None if known is None else rule.learn(times[train], target, weights, known)
 
+        @cache
+        def reach(fold: int) -> tuple[Any, Any]:
+            return rule.reach_of_inputs(problem.take(coarse.train(fold)))
+
         def solve(fold: int, rows: np.ndarray) -> np.ndarray | None:
             if (learned := solver(fold, rows)) is None or rule.changes_nothing:
                 return learned
-            # Leaving one out, it is learned on one of ten coarser folds, which also lacks the row.
-            back = way_back(int(coarse.labels[0, rows[0]]) if folds.leave_one_out else fold)
-            return back(learned, times[rows]) if back else None
+            # Leaving one out, these come from one of ten coarser folds, which lacks the row too.
+            fold = int(coarse.labels[0, rows[0]]) if folds.leave_one_out else fold
+            x, (least, most), back = problem.matrix[rows], reach(fold), way_back(fold)
+            return (
+                None if not back or ((x < least) | (x > most)).any() else back(learned, times[rows])
+            )
 
         return solve
 

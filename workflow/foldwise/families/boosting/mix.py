@@ -73,7 +73,7 @@ class Member:
 
 def _objective(aim: str, log_link: bool, sloped: bool) -> dict[str, Any]:
     if aim == "median":  # LightGBM fits no slopes under the absolute error itself
-        return {"objective": "huber", "alpha": 0.3} if sloped else {"objective": "l1"}
+        return {"objective": "huber", "alpha": 1.0} if sloped else {"objective": "l1"}
     if not log_link:
         return {"objective": "l2"}
     # At a power of 1 this is Poisson's loss, without the damped steps of LightGBM's `poisson`.
