@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import nbformat
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from tests.studies import ROOT, houses, run_on
 
 import foldwise
+from foldwise.steps.performing import perform_until
 
 SETTINGS = {
     "target": "y",
@@ -27,13 +29,12 @@ import gc, json, logging, os, signal, sys, threading, warnings
 import matplotlib, psutil, threadpoolctl
 from sklearn.linear_model import Ridge
 import foldwise
+import helpers
 from tests.studies import houses
-
-SHIFT = float(sys.argv[1])
 
 class Shifted(Ridge):
     def predict(self, x):
-        return super().predict(x) + SHIFT
+        return super().predict(x) + helpers.shift() * ("own" in {"own", "other", "third"})
 
 def state():
     return repr([
@@ -133,6 +134,23 @@ def test_bad_input_is_refused_before_anything_is_written(source, settings, messa
     assert not list(tmp_path.iterdir())
 
 
+def test_a_folder_with_someone_elses_split_is_not_taken_for_a_study(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "split.json").write_text('{"train": [1]}')
+    with pytest.raises(foldwise.InputError, match="holds other files"):
+        foldwise.compare(houses(), target="y", folder=tmp_path)
+
+
+def test_a_model_of_a_later_unfinished_run_is_not_joined_to_the_old_interval():
+    run = run_on(houses(), models={"ols": {"degree": 1}}, cv={"folds": 2})
+    study = foldwise.load(run.after("cross_validate"))
+    houses().assign(y=lambda rows: 1000 * rows["y"]).to_parquet(run.workspace.data_file)
+    perform_until(replace(run.workspace), "fit-ols")
+    for model in ("ols", "mean"):
+        with pytest.raises(foldwise.InputError, match="did not finish"):
+            study.predict(houses(), model)
+
+
 def test_a_frames_types_are_taken_as_they_are():
     random, rows = np.random.RandomState(0), 60
     days = [datetime.date(2020, 1, 1) + datetime.timedelta(int(at)) for at in range(rows)]
@@ -147,9 +165,10 @@ def test_a_frames_types_are_taken_as_they_are():
             "boxed": pd.Series(random.normal(size=rows), dtype=object),
             "mixed": [1, "a", None] * (rows // 3),
             0: pd.array(random.randint(5, size=rows), "Int64"),
+            "swapped": random.normal(size=rows).astype(">f8"),
             "y": random.normal(size=rows),
         }
-    )
+    ).set_index("serial", append=True)
 
     class Local(Ridge):
         pass
@@ -157,7 +176,7 @@ def test_a_frames_types_are_taken_as_they_are():
     models = {"own": {"estimator": Local(), "alpha": np.logspace(0, 1, 2)}}
     study = foldwise.compare(frame, target="y", models=models, cv={"folds": 2}, cores=1)
     fields = json.loads((study.folder / "data" / "split.json").read_text())["schema"]["fields"]
-    kinds = "text text number date date number number text number number"
+    kinds = "number text text date date number number text number number number"
     assert [field["kind"] for field in fields] == kinds.split()
     assert len(study.table("candidates").query("model == 'own'")) == 2
     assert not study.predict(frame, model="own")["note"].str.contains("unseen|read as").any()
@@ -177,14 +196,18 @@ def test_a_script_is_left_as_it_was_and_a_second_run_fits_only_what_changed(tmp_
     def dates():
         return {one.parent.name: one.stat().st_mtime_ns for one in tmp_path.rglob("model.joblib")}
 
-    first, fitted = call(sys.executable, "script.py", "0"), dates()
+    def with_a_shift_of(shift):
+        (tmp_path / "helpers.py").write_text(f"def shift(): return {shift}")
+        return call(sys.executable, "-B", "script.py")
+
+    first, fitted = with_a_shift_of(0), dates()
     assert "jobs done" in first.stderr
-    assert (call(sys.executable, "script.py", "0").stderr, dates()) == ("", fitted)
-    shifted = call(sys.executable, "script.py", "5")
+    assert (with_a_shift_of(0).stderr, dates()) == ("", fitted)
+    shifted = with_a_shift_of(5)
     assert {name for name, date in dates().items() if date != fitted[name]} == {"own"}
     assert float(shifted.stdout) == approx(float(first.stdout) + 5)
 
-    (tmp_path / "script.py").unlink()
+    (tmp_path / "helpers.py").unlink()
     call(sys.executable, "-c", "from foldwise.cli import main; main()", "refit", "kept")
     predicted = foldwise.load(tmp_path / "kept").predict(houses(), model="own")
     assert predicted["prediction"].mean() == approx(float(shifted.stdout))

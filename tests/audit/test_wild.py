@@ -31,10 +31,17 @@ def test_a_typo_is_a_question_with_its_row_and_its_share_of_the_error(column, va
     assert f"With {winner.name}, it holds" in " ".join(findings(run.workspace.folder))
 
 
-def test_a_wild_target_stays_in_the_expected_error():
+@pytest.mark.parametrize(("metric", "own"), [("rmse", 9980 / 160**0.5), ("mae", 9980 / 160)])
+def test_a_wild_target_stays_in_the_expected_error_and_counts_once(metric, own):
     frame = houses()
     frame.loc[run_on(frame).split.train.index[3], "y"] = 10_000
-    assert run_on(frame, models=MODELS).summary["expected_rmse"] > 0.99 * 9980 / np.sqrt(160)
+    summary = run_on(frame, models=["tree"], metric=metric).summary
+    assert 0.99 * own < summary["expected_score"] < 1.1 * own
+
+
+def test_a_typo_among_few_values_is_found_and_a_rare_count_is_not():
+    assert list(wild_rows(pd.Series([1, 2, 3, 4, 5] * 10 + [444]))) == [50]
+    assert wild_rows(pd.Series([0, 0, 0, 1, 2] * 10 + [9])).empty
 
 
 def test_ordinary_tails_are_not_wild():

@@ -158,7 +158,7 @@ def test_a_named_polynomial_stays_the_textbooks_and_its_interval_widens_outside(
     textbook = np.polynomial.Polynomial.fit(train["b"], train["y"], 5)(new["b"])
     assert predicted["prediction"].tolist() == approx(textbook.tolist())
     notes = ["", "just outside the training range: b", "far outside the training range: b"]
-    assert list(predicted["note"]) == notes
+    assert list(predicted["note"].str.split(";").str[0]) == notes
     widths = predicted["upper"] - predicted["lower"]
     assert widths[1] > 1.1 * widths[0]
     assert predicted["lower"][2] <= train["y"].min() < train["y"].max() <= predicted["upper"][2]
@@ -213,6 +213,45 @@ def test_slices_show_where_it_is_wrong():
 
 def test_a_column_that_hardly_varied_does_not_decide_a_prediction():
     frame = houses().assign(rate=np.where(np.arange(200) % 50, 0.5, 0.5001))
+    frame["y"] = frame["a"] + np.random.RandomState(4).normal(0, 0.3, 200)
     run = run_on(frame, cv=FOLDS, models=["ols"])
     usual, odd = (run.pipeline("ols").predict(frame.assign(rate=rate)) for rate in (0.5, 0.6))
-    assert np.abs(odd - usual).max() < frame["y"].std()
+    assert np.abs(odd - usual).max() < 2 * frame["y"].std()
+
+
+def test_an_interval_reaches_a_bound_that_many_targets_are_at():
+    """The saved model need not predict such rows as near to the bound as the folds did."""
+    random = np.random.RandomState(0)
+    target = np.where(random.rand(400) < 0.7, 0, random.normal(10, 1, 400))
+    predicted = np.where(target > 0, 10, 0.005) * random.uniform(0.9, 1.1, 400)
+    errors = Errors(predicted, target, np.ones(400), {})
+    band, _ = best_band(errors, np.arange(400) % 4, 0.9, (0, np.inf), threads=1)
+    new = np.array([0.05, 1, 10])
+    lower, _ = band.around(new, band.sizes(new, {}))
+    assert lower.tolist() == [0, 0, approx(8, abs=1)]
+
+
+def test_an_impossible_prediction_gets_a_note_and_the_interval_of_the_nearest_possible_one():
+    frame = houses().assign(y=lambda rows: (3 * rows["b"] - 9 + rows["a"] / 9).clip(0))
+    predicted = predictions(run_on(frame, cv=FOLDS, models=LINE), frame).query("prediction < 0")
+    assert predicted["note"].str.endswith("outside the bounds: y").all()
+    assert (predicted["upper"] > 0).sum() == len(predicted) > 9
+
+
+def test_a_trend_that_leaves_the_learned_bounds_is_a_question():
+    frame = pd.DataFrame({"t": range(200), "y": 0.1 + np.arange(200) / 200})
+    audit = run_on(frame, split={"time": "t"}).tables["audit"].set_index("kind")
+    assert audit.loc["bounds", ["rows", "question"]].tolist() == [19, True]
+
+
+def test_a_mistyped_date_is_named_and_does_not_run_away():
+    frame = houses().assign(day=pd.date_range("2023-01-01", periods=200))
+    frame["y"] = np.exp(frame["y"] / 5 + np.arange(200) / 100)
+    row = run_on(frame).split.test.index[0]
+    frame.loc[row, "day"] = pd.Timestamp("2203-05-06")
+    run = run_on(frame, cv=FOLDS, models=["ols"], target_transform="log")
+    predicted, most = predictions(run, frame.loc[[row]]).iloc[0], frame["y"].max()
+    assert predicted["prediction"] <= 3.001 * most**2 / frame["y"].min()
+    assert predicted["lower"] <= frame.at[row, "y"] <= predicted["upper"]
+    [message] = run.tables["audit"].query("kind == 'wild'")["message"]
+    assert message.startswith(f"'day' is 2203-05-06 in row {row}")

@@ -51,10 +51,12 @@ def test_an_interrupted_run_leaves_nothing_running_and_the_next_completes(new, k
 
 
 def test_a_job_that_crashes_takes_no_other_with_it(new):
+    new.config["studies"]["other"] = new.study | {"models": ["mean"]}
     new.study["models"]["crash"] = {"estimator": "own_models.Crashing"}
     output = new.run(fails=True)
     assert "fit-crash of houses failed: its process ended early" in output
     assert "Error in rule fit_custom" in output
+    assert "== other ==" in output
     assert "Segmentation fault" in (new.results / "logs" / "fit-crash.log").read_text()
     fitted = {path.parent.name for path in new.results.glob("models/*/model.joblib")}
     assert fitted == {"mean", "ols", "lasso"}

@@ -1,5 +1,7 @@
 """Weigh the other models on their out-of-fold predictions."""
 
+from dataclasses import replace
+
 from foldwise.fitting.blending import assemble_blend, fit_blend
 from foldwise.fitting.record import Record
 from foldwise.splitting.split import Split
@@ -12,4 +14,4 @@ def run(job: Job) -> None:
     members = [Record.load(job.folder, name) for name in job.study.blend_members]
     record = fit_blend(job.item, members, split, job.study)
     save_pipeline(assemble_blend(record, split, job.study, job.folder), job.folder, job.item)
-    record.save(job.folder)
+    replace(record, made_from=f"{job.fingerprint} {split.sha256}").save(job.folder)

@@ -11,6 +11,7 @@ from foldwise.evaluation.slices import slices
 from foldwise.evaluation.standings import Standings
 from foldwise.evaluation.summary import summarise
 from foldwise.fitting.record import Record
+from foldwise.sources.location import file_sha256
 from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
 from foldwise.store.files import write_json, write_text
@@ -45,6 +46,7 @@ def _provenance(job: Job, split: Split) -> dict[str, Any]:
     }
     return {
         "data_sha256": split.sha256,
+        "train_sha256": file_sha256(job.folder / "data" / "train.parquet"),
         "foldwise": release,
         "code_sha256": job.code,
         "versions": library_versions(),

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from pickle import PicklingError
 
@@ -29,7 +30,7 @@ def run(job: Job, shard_files: Iterable[str] = ()) -> list[Path]:
         logging.exception("%s cannot be saved", model)
         record = Record(model, record.family, "it cannot be saved with pickle; its log says why.")
         save_pipeline(failed_pipeline(record.failure), folder, model)
-    record.save(folder)
+    replace(record, made_from=f"{job.fingerprint} {task.split.sha256}").save(folder)
     if not task.settings.is_object:
         return []
     with replacing(estimator_path(folder, model)) as path:

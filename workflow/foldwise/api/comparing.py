@@ -22,6 +22,7 @@ from foldwise.running.scheduling import run_jobs
 from foldwise.steps.fingerprints import due_among, jobs_of
 from foldwise.steps.job import Job
 from foldwise.steps.workspace import Workspace
+from foldwise.store.files import read_json
 from foldwise.store.receipts import RECEIPTS
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str] | dict[str, Any] | None
@@ -54,6 +55,8 @@ def compare(
     """
     if cores is not None and not (isinstance(cores, Integral) and cores >= 1):
         raise InputError(f"give a whole number from 1 up, not {cores!r}.", "cores")
+    if not isinstance(folder, str | os.PathLike | None):
+        raise InputError(f"give a path, not {folder!r}.", "folder")
     if source is None:
         source = settings.pop("data", None)
     config = config_of(source, settings)
@@ -97,9 +100,12 @@ def _bring_up_to_date(workspaces: list[Workspace], runner: Runner) -> None:
 
 
 def _require_ours(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Name a folder.", "folder")
-    ours = any((folder / sign).exists() for sign in (RECEIPTS, "data/split.json"))
+    if file := next(filter(Path.is_file, [folder, *folder.parents]), None):
+        raise InputError(f"{file} is a file. Name a folder.", "folder")
+    try:
+        ours = (folder / RECEIPTS).is_dir() or "roles" in read_json(folder / "data" / "split.json")
+    except (OSError, ValueError, KeyError, TypeError):
+        ours = False
     if (
         folder.is_dir()
         and not ours

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import sys
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -24,7 +24,7 @@ def pickle_estimator(estimator: Any) -> tuple[str, bytes]:
     meaning = _Meaning()
     try:
         meaning.dump(estimator)
-        # A job could not import these, so their classes and functions travel with their code.
+        # A job could not import these as they are here, so they travel with their code.
         travelling = {name for name in meaning.local if name in sys.modules and name != "__main__"}
         travelling -= cloudpickle.list_registry_pickle_by_value()
         for name in travelling:
@@ -51,25 +51,32 @@ class _Meaning(cloudpickle.Pickler):
         super().__init__(self.file)
 
     def persistent_id(self, value: Any) -> Any:
-        """Pickle writes a string once or twice, as it happens to be shared."""
+        """Pickle writes a string as it happens to be shared, and a set in any order."""
+        if type(value) in (set, frozenset):
+            return sorted(value, key=repr)
         return int.from_bytes(b"." + value.encode()) if type(value) is str else None
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             return tuple, ([value.co_code, value.co_consts, value.co_names, value.co_varnames],)
-        if isinstance(value, type | FunctionType) and self._is_local(value):
+        if isinstance(value, ModuleType) and self._is_local(value.__name__):
+            members = {name: one for name, one in vars(value).items() if not name.startswith("__")}
+            return list, (), None, iter([members])
+        if isinstance(value, type | FunctionType) and self._is_local(
+            value.__module__ or "__main__"
+        ):
             if isinstance(value, FunctionType):
                 return self._function(value)
             members = {name: one for name, one in vars(value).items() if name not in INCIDENTAL}
             return list, (), None, iter([value.__qualname__, value.__bases__, members])
         return super().reducer_override(value)
 
-    def _is_local(self, value: Any) -> bool:
-        top = (value.__module__ or "__main__").partition(".")[0]
+    def _is_local(self, module: str) -> bool:
+        top = module.partition(".")[0]
         if top in sys.stdlib_module_names:
             return False
-        local = top == "__main__" or not _is_importable(top)
-        (self.local if local else self.imported).add(value.__module__ if local else top)
+        local = top == "__main__" or not _is_a_library(top)
+        (self.local if local else self.imported).add(module if local else top)
         return local
 
     def _function(self, function: FunctionType) -> Any:
@@ -85,6 +92,7 @@ class _Meaning(cloudpickle.Pickler):
         return list, (), None, iter([function.__code__, defaults, function.__closure__, used])
 
 
-def _is_importable(top: str) -> bool:
-    """By a new process, which has the same path and finders but has not loaded it yet."""
-    return any(finder.find_spec(top, None) for finder in sys.meta_path)
+def _is_a_library(top: str) -> bool:
+    """A package or an installed module that a job can import. A loose file may have changed."""
+    spec = next(filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None)
+    return bool(spec and (spec.submodule_search_locations or "-packages" in str(spec.origin)))

@@ -1,36 +1,50 @@
 """Values that lie far from all others in their column, such as a typing error."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from foldwise.audit.sample import is_number, side_by_side, standardize
+from foldwise.audit.sample import is_date, is_number, side_by_side, standardize
 from foldwise.audit.wording import figure, percent
 from foldwise.errors import listed
+from foldwise.reading.cells import spell
 from foldwise.reading.findings import Finding
 
 MOST_WILD = 3  # at each end; more of them are a part of the data
 FAR = 2  # times the range of the other values
-FEWEST_VALUES = 10
+FAR_FROM_FEW = 10  # a few values, such as small counts, say less about the next
+MANY_VALUES = 10
+FEWEST_ROWS = 20
 MATTERS = 0.1  # of the error
 MOST_REPORTED = 5
 FITTED_ROWS, FITTED_COLUMNS = 5000, 30
 
 
 def wild_rows(column: pd.Series) -> pd.Index:
-    values = column.dropna() if is_number(column) else column[:0]
-    if len(values) < 2 * FEWEST_VALUES:
+    values = column.dropna() if is_number(column) or is_date(column) else column[:0]
+    if len(values) < FEWEST_ROWS:
         return values.index[:0]
-    numbers, ends = values.to_numpy(float), np.arange(MOST_WILD + 1)
+    numbers, ends = _as_numbers(values), np.arange(MOST_WILD + 1)
     sorted_ends = np.partition(numbers, [*ends, *~ends])
     lows, highs = sorted_ends[ends], sorted_ends[~ends]
     for below, above in sorted(np.ndindex(len(ends), len(ends)), key=sum, reverse=True)[:-1]:
         low, high = lows[below], highs[above]
         gaps = [low - lows[below - 1]] * bool(below) + [highs[above - 1] - high] * bool(above)
-        if min(gaps) > FAR * (high - low) > 0 and len(np.unique(numbers[:1000])) >= FEWEST_VALUES:
+        if min(gaps) > FAR * (high - low) > 0 and (
+            min(gaps) > FAR_FROM_FEW * (high - low) or len(np.unique(numbers[:1000])) >= MANY_VALUES
+        ):
             return values.index[(numbers < low) | (numbers > high)]
     return values.index[:0]
+
+
+def _as_numbers(column: pd.Series) -> np.ndarray:
+    return (
+        (column - column.min()).dt.total_seconds().to_numpy()
+        if is_date(column)
+        else column.to_numpy(float)
+    )
 
 
 def find_wild_values(features: pd.DataFrame, target: pd.Series) -> Iterator[Finding]:
@@ -39,10 +53,12 @@ def find_wild_values(features: pd.DataFrame, target: pd.Series) -> Iterator[Find
     suspects = [(column, rows) for column in columns if len(rows := wild_rows(column))]
     for column, rows in suspects[:MOST_REPORTED]:
         share, rest = _share_of_error(features, target, column, rows), column.drop(rows)
-        places = [f"{column[row]:.12g} in row {row}" for row in rows]
+        write: Any = spell if is_date(column) else "{:.12g}".format
+        places = [f"{write(column[row])} in row {row}" for row in rows]
+        ends = [(spell if is_date(column) else figure)(end) for end in (rest.min(), rest.max())]
         message = (
             f"'{column.name}' is {listed(places, 6)} (counted from 0), and otherwise lies between "
-            f"{figure(rest.min())} and {figure(rest.max())}. If that is a mistake, correct it, or "
+            f"{ends[0]} and {ends[1]}. If that is a mistake, correct it, or "
             f"leave it out with `where`. It causes {percent(share)} of a straight-line fit's "
             "squared error."
         )
@@ -55,7 +71,7 @@ def _share_of_error(
     """By leave-one-out, with and without the wild rows. Of many rows, a sample is fitted."""
     others = target.index.drop(wild)
     sample = others[:: -(-len(others) // FITTED_ROWS)]
-    names = [name for name, one in features.items() if is_number(one) and one is not column]
+    names = [name for name, one in features.items() if is_number(one)]
     names = [column.name] * (column is not target) + [one for one in names if one != column.name]
     names = names[: min(FITTED_COLUMNS, len(sample) // 4)]
     calm = _squared_errors(features.loc[sample, names], target[sample]).mean()
@@ -66,7 +82,7 @@ def _share_of_error(
 
 
 def _squared_errors(features: pd.DataFrame, target: pd.Series) -> np.ndarray:
-    numbers = side_by_side([column.to_numpy(float) for _, column in features.items()])
+    numbers = side_by_side([_as_numbers(column) for _, column in features.items()])
     design = np.column_stack([np.ones(len(target)), *standardize(numbers).T])
     axes, strengths, _ = np.linalg.svd(design, full_matrices=False)
     axes, y = axes[:, strengths > 1e-9 * strengths[0]], target.to_numpy(float)

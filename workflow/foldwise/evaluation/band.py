@@ -30,6 +30,9 @@ class Band:
 
     That size is (|prediction| + offset) ** power, times what the `trees` make of the prediction and
     the `columns`. Between the predictions in `knots`, `low` and `high` are interpolated.
+
+    It keeps to the bounds `least` and `most`. Where many targets are exactly at one, it reaches
+    that bound for predictions under `least_until`, or over `most_from`.
     """
 
     low: list[float]
@@ -41,6 +44,8 @@ class Band:
     trees: str = ""  # a LightGBM model as text, which any later version reads
     least: float | None = None
     most: float | None = None
+    least_until: float | None = None
+    most_from: float | None = None
 
     @property
     def kind(self) -> str:
@@ -59,6 +64,7 @@ class Band:
         return cls(**described, trees=trees)
 
     def sizes(self, predictions: np.ndarray, columns: Columns) -> np.ndarray:
+        predictions = self.within_bounds(predictions)
         sizes = (np.abs(predictions) + self.offset) ** self.power
         if self.trees and len(predictions):
             from lightgbm import Booster
@@ -69,8 +75,14 @@ class Band:
 
     def around(self, predictions: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """The lower and the upper ends."""
-        ends = [np.interp(predictions, self.knots, side) for side in (self.low, self.high)]
-        return self.within_bounds(predictions + np.array(ends) * sizes)
+        predictions = self.within_bounds(predictions)
+        sides = [np.interp(predictions, self.knots, side) for side in (self.low, self.high)]
+        ends = self.within_bounds(predictions + np.array(sides) * sizes)
+        if self.least_until is not None:
+            ends[0, predictions <= self.least_until] = self.least
+        if self.most_from is not None:
+            ends[1, predictions >= self.most_from] = self.most
+        return ends
 
     def within_bounds(self, ends: np.ndarray) -> np.ndarray:
         least, most = self.least, self.most

@@ -43,7 +43,8 @@ class Selection:
         never a contender, and says nothing about the leader.
         """
         own = losses[leader]
-        wild = losses.max(axis=1) > own.max() + WILD_SHARE * own.sum()
+        ordinary = 2 * np.sort(own)[-4:][0]  # about its worst block, were none of its own wild
+        wild = (losses - np.maximum(own, ordinary)).max(axis=1) > WILD_SHARE * own.sum()
         contenders = losses[~wild]
         picked = (self._drawn @ contenders.T).argmin(axis=1)
         fair, flattered = (contenders[picked] * self._left_out).sum(), (self._left_out @ own).sum()

@@ -9,12 +9,14 @@ import pandas as pd
 from foldwise.audit.checks import audit
 from foldwise.audit.weights import find_count_under_exposure, find_weights
 from foldwise.audit.wild import find_wild_values
+from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
 from foldwise.errors import listed
 from foldwise.evaluation.showing import PLOTTED_ROWS, shown_rows, strongest, value_and_label
 from foldwise.features.definitions import as_labels
 from foldwise.features.planning import plan_recipe
 from foldwise.features.recipe import Recipe
+from foldwise.features.target import bounds_of
 from foldwise.reading.findings import Finding
 from foldwise.splitting.split import Split
 from foldwise.store.tables import as_table
@@ -47,7 +49,8 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
             else find_weights(features, target)
         ),
         *_wild_values(recipes, split),
-        *_two_values(target),
+        *(_two_values(target) if METRICS[study.metric].centre == "mean" else []),
+        *_beyond_the_bounds(study, split),
         *(_as_handled(finding, features) for finding in split.findings),
         *_encodings(recipes),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
@@ -76,6 +79,19 @@ def _wild_values(recipes: list[Recipe], split: Split) -> list[Finding]:
     values = {name: one for recipe in recipes for name, one in _as_seen(recipe, rows).items()}
     with np.errstate(all="ignore"):
         return list(find_wild_values(pd.DataFrame(values, copy=False), rows[split.roles.target]))
+
+
+def _beyond_the_bounds(study: Study, split: Split) -> list[Finding]:
+    least, most = bounds_of(split.train_target, study.given_bounds)
+    if not (rows := int(((split.test_target < least) | (split.test_target > most)).sum())):
+        return []
+    kept = "between 0 and 1" if most == 1 else "at 0 or above"
+    message = (
+        f"'{split.roles.target}' is {kept} in every training row, so predictions and intervals "
+        f"keep to that, yet it is not in {rows:,} of the test rows. If it can go further, set "
+        "bounds: [null, null]."
+    )
+    return [Finding("bounds", split.roles.target, rows, message, question=True)]
 
 
 def _two_values(target: pd.Series) -> list[Finding]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
+from foldwise.config.expression import LARGEST
 from foldwise.config.settings import Study
 from foldwise.evaluation import error_size
 from foldwise.evaluation.band import Band, Columns, columns_of
@@ -86,6 +88,7 @@ class Intervals:
 
     def described(self) -> dict[str, Any]:
         found = {"level": self.level, "half_width": self.half_width, "kind": self.band.kind}
+        found["rows"] = len(self.rows)
         return found | {"band": self.band.described()}
 
 
@@ -99,6 +102,7 @@ def best_band(
     held = [parts == part for part in np.unique(parts)]
     least, most = (float(bound) if np.isfinite(bound) else None for bound in bounds)
     constant = Band([0.0], [0.0], least=least, most=most)
+    errors = replace(errors, predictions=constant.within_bounds(errors.predictions))
     tails = _effective_rows(errors.weights) * (1 - level) / 2 / ROWS_IN_A_TAIL
     knot_counts = [
         0,
@@ -158,19 +162,40 @@ def _shaped(
         (errors.misses / sizes)[rows],
         errors.weights[rows],
     )
+    target, tail = errors.target[rows], (1 - level) / 2
+    until = _often_until(predictions, target == band.least, weights, tail)
+    since = _often_until(-predictions, target == band.most, weights, tail)
+    band = replace(band, least_until=until, most_from=None if since is None else -since)
     if not knots:
         half = _quantile(np.abs(ratios), weights, level)
         return replace(band, low=[-half], high=[half])
     shares = np.array_split(np.argsort(predictions, kind="stable"), knots)
     places, ends = [float(np.median(predictions[at])) for at in shares], np.zeros((2, knots))
-    for end, tail in zip(ends, [(1 - level) / 2, (1 + level) / 2], strict=True):
+    for end, share in zip(ends, [tail, 1 - tail], strict=True):
         for _ in range(
             1 if knots == 1 else 4
         ):  # each pass mends what the slope between knots moved
             beyond = ratios - np.interp(predictions, places, end)
-            end += [_quantile(beyond[at], weights[at], tail) for at in shares]
+            end += [_quantile(beyond[at], weights[at], share) for at in shares]
     low, high = ends[0].clip(max=0), ends[1].clip(min=0)  # an interval always holds its prediction
     return replace(band, low=low.tolist(), high=high.tolist(), knots=places)
+
+
+def _often_until(
+    predictions: np.ndarray, at_bound: np.ndarray, weights: np.ndarray, tail: float
+) -> float | None:
+    """The prediction up to which more than a tail of the targets are at the bound.
+
+    An interval that stopped just short of it would miss all of those at once.
+    """
+    if not mean_of(at_bound, weights) > tail:
+        return None
+    order = np.argsort(predictions, kind="stable")
+    shares = isotonic_regression(at_bound[order], weights=weights[order], increasing=False).x
+    often = np.count_nonzero(shares > tail)
+    return (
+        float(predictions[order][often - 1 : often + 1].mean()) if often < len(order) else LARGEST
+    )
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:

@@ -25,6 +25,7 @@ from foldwise.store.study import StoredStudy
 ADDED = ("prediction", "lower", "upper", "note")
 OUTSIDE = "outside the training range"
 FAR = 0.5  # of a feature's range
+LATER = 20  # new rows are expected to be later, so a time must be so much farther to count
 Doubt = tuple[str, str, np.ndarray]
 """Its kind, the column that raises it and the rows that it concerns."""
 
@@ -69,15 +70,19 @@ class Predictor:
         with importing_from(*module_folders(self._stored.folder)):
             predictions = predict_in_chunks(self._pipeline, typed, self._threads)
         doubts, beyond = _doubts(self._recipes, given, typed)
-        ends = self._interval(predictions, typed, beyond)
+        band, target = self._band(), self._stored.summary["design"]["target"]
+        doubts.append(
+            ("outside the bounds", target, band.within_bounds(predictions) != predictions)
+        )
+        ends = self._interval(band, predictions, typed, beyond)
         columns = predictions, *ends, _notes(doubts, len(typed))
         return pd.DataFrame(dict(zip(ADDED, columns, strict=True)), given.index)
 
     def _interval(
-        self, predictions: np.ndarray, typed: pd.DataFrame, beyond: np.ndarray
+        self, band: Band, predictions: np.ndarray, typed: pd.DataFrame, beyond: np.ndarray
     ) -> np.ndarray:
         """No out-of-fold error speaks for a row far outside the data, so any target is possible."""
-        band, seen = self._band(), self._stored.summary["design"].get("target_range")
+        seen = self._stored.summary["design"].get("target_range")
         sizes = band.sizes(predictions, columns_of(self._recipes, typed) if band.trees else {})
         if not seen:  # the study's intervals were learned without it, and stay as they were
             return band.around(predictions, sizes)
@@ -91,6 +96,7 @@ class Predictor:
             return Band.stored(stored.summary["prediction_interval"]["band"], stored.folder)
         from foldwise.evaluation.intervals import Intervals
 
+        stored.require_own_rows()
         record, split = Record.load(stored.folder, self._model), Split.load(stored.folder)
         return Intervals.learned(record, split, stored.study, self._threads).band
 
@@ -98,7 +104,7 @@ class Predictor:
 def _doubts(
     recipes: list[Recipe], written: pd.DataFrame, typed: pd.DataFrame
 ) -> tuple[list[Doubt], np.ndarray]:
-    """And by how many of its own ranges each row's farthest feature, but for a time, is outside."""
+    """And by how many of its own ranges each row's farthest feature is outside."""
     doubts: list[Doubt] = []
     seen: set[str] = set()
     farthest = np.zeros(len(typed))
@@ -113,8 +119,8 @@ def _doubts(
                 beyond = feature.beyond(values[name])
                 doubts.append((f"just {OUTSIDE}", name, (beyond > 0) & (beyond <= FAR)))
                 doubts.append((f"far {OUTSIDE}", name, beyond > FAR))
-                if not recipe.is_time(feature) and feature.span[0] < feature.span[1]:
-                    farthest = np.fmax(farthest, beyond)
+                if feature.span[0] < feature.span[1]:
+                    farthest = np.fmax(farthest, beyond / (LATER if recipe.is_time(feature) else 1))
             if (gaps := values[name].isna().to_numpy()).any():
                 cells = match_column(name, written.columns)
                 filled = _is_filled(written[cells]) if cells else np.zeros(len(gaps), bool)

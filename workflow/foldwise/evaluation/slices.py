@@ -22,8 +22,9 @@ def slices(standings: Standings, rows: np.ndarray, covered: np.ndarray) -> pd.Da
     winner, split, scoring = standings.winner, standings.split, standings.scoring.among(rows)
     predicted = winner.out_of_fold[0, rows]
     errors, train = predicted - scoring.target, split.train.take(rows)
-    sources = train[[name for name in winner.sources if name != "prediction"]]
-    main = strongest(shown_rows(sources, PLOTTED_ROWS), train[split.roles.target], MAIN_COLUMNS)
+    shown = shown_rows(train, PLOTTED_ROWS)
+    names = [name for name in winner.sources if name != "prediction" and _slices_well(shown[name])]
+    main = strongest(shown[names], train[split.roles.target], MAIN_COLUMNS)
     fifths = np.array_split(np.argsort(predicted, kind="stable"), min(PARTS, len(rows)))
     parts = {"prediction": [(_span(pd.Series(predicted[at])), at) for at in fifths]}
     parts |= {name: list(_by_value(train[name].reset_index(drop=True))) for name in main}
@@ -40,6 +41,11 @@ def slices(standings: Standings, rows: np.ndarray, covered: np.ndarray) -> pd.Da
         for value, at in found
     ]
     return as_table("slices", table)
+
+
+def _slices_well(values: pd.Series) -> bool:
+    """A category of many rare labels would have most of its rows among the others."""
+    return values.dtype.kind != "O" or values.value_counts()[MOST_VALUES:].sum() < len(values) / 2
 
 
 def _by_value(values: pd.Series) -> Iterator[tuple[str, np.ndarray]]:

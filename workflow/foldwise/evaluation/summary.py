@@ -128,6 +128,7 @@ def _as_run(record: Record) -> dict[str, Any]:
         "family": record.family,
         "candidates": len(record.params),
         "default_search": record.default_search,
+        "made_from": record.made_from,
         "slow": record.slow,
         "ignores_weights": record.ignores_weights,
         "searched_rows": record.searched_rows,

@@ -22,7 +22,7 @@ def wild_shares(standings: Standings) -> dict[str, dict[str, Any]]:
     }
     shares = {}
     for column in (split.roles.target, *winner.sources):
-        if split.train[column].dtype.kind in "if":
+        if split.train[column].dtype.kind in "ifM":
             wild = wild_rows(pd.concat([split.train[column], split.test[column]]))
             own = {
                 name: one[one.index.intersection(wild)] for name, one in losses.items() if len(wild)

@@ -10,7 +10,7 @@ from foldwise.config.metrics import METRICS, Metric
 from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
 LARGEST_EXPONENT = 150.0  # keeps a wild prediction, and the square of its error, finite
-POSITIVE_FLOOR = 1e-3  # of the target's mean
+POSITIVE_FLOOR = 1e-3  # of the target's mean, or of its median above zero if that is less
 MOST_RANGES = 9  # beyond the training targets, and so within ten of each of them
 MOST_FACTOR = 3  # the same on a log scale
 FARTHEST_INPUT = 10  # in ranges of its column
@@ -60,7 +60,8 @@ class TargetRule:
     """How any fit of a model treats the target.
 
     A `limited` model keeps to the `bounds` and near its training targets. `times` are the columns
-    along which a trend may take it further. One that `memorises` its training rows says little on
+    along which a trend may take it further, for so many `periods_ahead` of the training period's
+    length. One that `memorises` its training rows says little on
     them of how wrong it is.
     """
 
@@ -69,6 +70,7 @@ class TargetRule:
     limited: bool = False
     bounds: Bounds | None = None
     times: tuple[int, ...] = ()
+    periods_ahead: float = 1
     memorises: bool = False
 
     @property
@@ -94,7 +96,7 @@ class TargetRule:
             return -np.inf, np.inf
         least, most = np.fmin.reduce(x), np.fmax.reduce(x)
         margin = np.where(most > least, FARTHEST_INPUT * (most - least), np.inf)
-        margin[list(self.times)] *= 1e5  # far enough for any trend, and no power overflows
+        margin[list(self.times)] *= self.periods_ahead
         return np.nan_to_num(least) - margin, np.nan_to_num(most) + margin
 
     def learn(
@@ -105,7 +107,10 @@ class TargetRule:
         factors = [self._log_factor(one, target[rows], among(weights, rows)) for one in calibration]
         low, high = bounds_of(target, self.bounds) if self.limited else (-np.inf, np.inf)
         if METRICS[self.metric].positive:
-            low = max(low, POSITIVE_FLOOR * (mean_of(target, weights) or 1))
+            usual = (
+                min(mean_of(target, weights), np.median(target[target > 0])) if target.any() else 1
+            )
+            low = max(low, POSITIVE_FLOOR * usual)
         seen = float(target.min()), float(target.max())
         span = np.fmin.reduce(times), np.fmax.reduce(times)
         return WayBack(self, np.array(factors)[:, None], (low, max(low, high)), seen, span)
@@ -150,7 +155,7 @@ class WayBack:
     def _reach(self, times: np.ndarray) -> tuple[Any, Any]:
         (least, most), (first, last), scale = self.seen, self.span, self.rule.scale
         beyond = np.fmax(times - last, first - times) / np.where(last > first, last - first, np.inf)
-        spans = np.fmax.reduce(beyond, axis=1, initial=0)
+        spans = np.fmax.reduce(beyond, axis=1, initial=0).clip(max=self.rule.periods_ahead)
         margin = MOST_RANGES * (most - least) * (1 + spans)
         if not scale.transform:
             return least - margin, most + margin

@@ -32,6 +32,7 @@ class Record:
     searched_rows: int = 0
     default_search: bool = False
     slow: bool = False
+    made_from: str = ""  # the fingerprint of its job, and the hash of the data
     ignores_weights: bool = False
     same_as: str = ""  # the one model that a blend came down to
     bias_variance: dict[str, Any] = field(default_factory=dict)  # how it was measured

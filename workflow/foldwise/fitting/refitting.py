@@ -19,6 +19,7 @@ from foldwise.store.versions import library_versions
 def refit(stored: StoredStudy, threads: int) -> None:
     """Fit each model's best candidate again on the stored rows. No table or summary changes."""
     folder, study = stored.folder, stored.study
+    stored.require_own_rows()
     split = Split.load(folder)
     keep_libraries_serial()
     for name, model in study.models.items():

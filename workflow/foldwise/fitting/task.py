@@ -24,6 +24,7 @@ from foldwise.splitting.split import Split
 from foldwise.splitting.weights import among, keywords_for
 
 SLOW_WORK = 4e9  # rows x columns²
+FORECAST_PERIODS = 1e5  # further than anyone forecasts, and no power of it overflows
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Task:
 
     @cached_property
     def search(self) -> Search:
-        matrix = self.train_matrix
+        matrix, named = self.train_matrix, self.settings.params or self.settings.is_object
         problem = Problem(
             matrix=matrix
             if len(self.rows) == len(matrix)
@@ -78,9 +79,10 @@ class Task:
             rule=TargetRule(
                 TargetScale(self.study.target_transform),
                 self.study.metric,
-                limited=not self.settings.params and self.settings.family != "mean",
+                limited=not (named or self.settings.family == "mean"),
                 bounds=self.study.given_bounds,
                 times=self.recipe.time_slots,
+                periods_ahead=FORECAST_PERIODS if self.split.roles.time else 1,
             ),
             seed=self.study.split.seed,
             threads=self.threads,

@@ -1,8 +1,10 @@
 """A DataFrame's columns as plain numbers, dates and text, which Parquet keeps as they are."""
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from foldwise.errors import InputError
 from foldwise.reading.cells import as_str, as_text
 from foldwise.reading.column_names import unique_names
 from foldwise.reading.schema import holds_numbers
@@ -11,9 +13,11 @@ NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """A named index is a column like any other. The rows are numbered from 0."""
-    named = any(name is not None and name not in frame.columns for name in frame.index.names)
-    return frame.reset_index(drop=not named, allow_duplicates=True)
+    """A named level of the index is a column like any other. Rows are numbered from 0."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return (frame.reset_index(named, allow_duplicates=True) if named else frame).reset_index(
+        drop=True
+    )
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
@@ -39,7 +43,15 @@ def _plain(column: pd.Series) -> pd.Series:
         zoned = any(getattr(value, "tzinfo", None) for value in column.dropna())
         return pd.to_datetime(column, utc=zoned)
     if held in NUMBERS:
-        return pd.to_numeric(column)
+        column = pd.to_numeric(column)
+        return column.astype(float) if column.dtype == object else column  # beyond 64 bits
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
+        return column.astype(f"{column.dtype.kind}{min(column.dtype.itemsize, 8)}")  # native bytes
     if column.dtype.kind == "M" or holds_numbers(column.dtype):
         return column
-    return pd.Series(as_str(as_text(column)), column.index)
+    try:
+        return pd.Series(as_str(as_text(column)), column.index)
+    except UnicodeError:
+        raise InputError(
+            f"the column '{column.name}' holds broken text. Decode it again."
+        ) from None

@@ -102,7 +102,7 @@ def _models(results: Results) -> list[str]:
 
 def _folds(results: Results) -> list[str]:
     design = results.design
-    measure = f"{results.metric.spelled_out} ({results.metric.label})"
+    measure = f"{results.spelled_out} ({results.metric.label})"
     score = f"the mean over the folds of the {measure}"
     if design["time"]:
         scheme = f"{design['folds']} forward-chaining folds, each validated on rows later than"

@@ -1,9 +1,10 @@
 """The answer in plain sentences, and what qualifies it."""
 
+import math
 from typing import Any
 
 from foldwise.report.results import Results
-from foldwise.report.wording import counted, joined, percent, settings_text
+from foldwise.report.wording import Units, counted, joined, number, percent, settings_text
 
 
 def named(results: Results, model: str, params: dict[str, Any]) -> str:
@@ -36,11 +37,10 @@ def answer(results: Results) -> str:
     if results.is_exact(summary["expected_rmse"]):
         error = f"It reproduces {target} exactly: its {metric.label} is 0{against}."
     else:
-        claim = f"it to miss {target} by" if metric.unit != "none" else f"a {metric.spelled_out} of"
-        error = (
-            f"On {_new_rows(results)}, expect {claim} about {expected} ({results.measure}; "
-            f"95% interval {low} to {high}){against}."
-        )
+        claim = f"it to miss {target} by about {expected} ({results.measure}; "
+        if metric.unit == "none":
+            claim = f"a {results.spelled_out} of about {expected} ("
+        error = f"On {_new_rows(results)}, expect {claim}95% interval {low} to {high}){against}."
     return f"{error} {_rivals(results)}".strip()
 
 
@@ -96,17 +96,30 @@ def _test(results: Results) -> str:
 
 
 def _interval(results: Results) -> str:
-    summary, units = results.summary, results.units
-    interval, coverage = summary["prediction_interval"], summary["coverage"]
+    summary = results.summary
+    interval, coverage, miss = (
+        summary["prediction_interval"],
+        summary["coverage"],
+        summary["typical_miss"],
+    )
     if results.is_exact(summary["expected_rmse"]):
         return ""
+    # One wild row sets the winner's RMSE, and with it the page's precision, but not these.
+    units = Units(min(results.units.scale, 10 * interval["half_width"] or math.inf))
     varies = {"prediction": "with the prediction", "features": "with the row"}.get(interval["kind"])
-    text = (
-        f"Half of them miss by under {units(summary['typical_miss'])}. The "
-        f"{level_of(results)} prediction interval is {units(2 * interval['half_width'])} wide"
-        f"{f' for a typical row, and varies {varies}' if varies else ''}."
-    )
-    return text if coverage is None else f"{text} It covers {percent(coverage)} of the test rows."
+    sentences = [
+        f"Half of the predictions miss by at most {units(miss)}.",
+        f"The {level_of(results)} prediction interval is {units(2 * interval['half_width'])} wide"
+        f"{f' for a typical row, and varies {varies}' if varies else ''}.",
+    ]
+    ends = [(side, interval["band"][key]) for side, key in (("below", "least"), ("above", "most"))]
+    if bounds := [f"{side} {number(bound, 12)}" for side, bound in ends if bound is not None]:
+        sentences.append(f"It never goes {' or '.join(bounds)}.")
+    if (surest := interval["rows"] / (interval["rows"] + 1)) < interval["level"]:
+        sentences.append(f"With so few rows, it can promise only {percent(surest)}.")
+    if coverage is not None:
+        sentences.append(f"It covers {percent(coverage)} of the test rows.")
+    return " ".join(sentences)
 
 
 def level_of(results: Results) -> str:

@@ -1,6 +1,7 @@
 """A study's results folder, as the figures and the page read it."""
 
 import json
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -91,6 +92,10 @@ class Results:
         """What to call a score."""
         return f"weighted {self.metric.label}" if self.design["weight"] else self.metric.label
 
+    @property
+    def spelled_out(self) -> str:
+        return "weighted " * bool(self.design["weight"]) + self.metric.spelled_out
+
     def learned_target(self, model: str) -> str:
         """What a model's coefficients refer to."""
         transform = self.params_of(model).get("target_transform", self.settings["target_transform"])
@@ -119,10 +124,11 @@ class Results:
 
     @cached_property
     def score_units(self) -> Units:
-        if self.metric.unit == "target":
+        if self.summary["metric"] == "rmse":
             return self.units
+        scores = [self.summary["cv_score"], self.summary["test_score"] or math.inf]
         exact = self.is_exact(self.summary["cv_rmse"])
-        scale = (self.summary["floor_score"] if exact else self.summary["cv_score"]) or 1.0
+        scale = (self.summary["floor_score"] if exact else min(scores)) or 1.0
         return Units(scale, as_percent=self.metric.unit == "share")
 
     def score(self, value: float | None, digits: int = 3) -> str:

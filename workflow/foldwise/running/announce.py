@@ -60,7 +60,7 @@ def _leaderboard(folder: Path) -> list[str]:
     cells += [(row["model"], figure(row[cv]), figure(row[test]), row["verdict"]) for row in rows]
     width = max(len(line[0]) for line in cells)
     lines = [
-        f"{model:<{width}} {cv:>10} {test:>12}  {verdict}" for model, cv, test, verdict in cells
+        f"{model:<{width}} {cv:>11} {test:>12}  {verdict}" for model, cv, test, verdict in cells
     ]
     failed = [row for row in rows if row["verdict"] == "failed"]
     return lines + [_wrapped(f"{row['model']} failed: {row['note']}") for row in failed]

@@ -1,7 +1,8 @@
 """The warm process. It imports once what jobs need, and does each job in a fork of itself.
 
-Its one argument is a socket. Each request on it is a connection of its own, which brings the
-imports and the job, and takes back the job's progress and how it ended.
+Its arguments are a socket, and a scratch folder that it removes when it ends. Each request on the
+socket is a connection of its own, which brings the imports and the job, and takes back the job's
+progress and how it ended.
 """
 
 import faulthandler
@@ -11,6 +12,7 @@ import multiprocessing
 import os
 import pickle
 import resource
+import shutil
 import signal
 import socket
 import sys
@@ -103,6 +105,7 @@ def _end(*_: object) -> NoReturn:
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             process.kill()
+    shutil.rmtree(sys.argv[2], ignore_errors=True)
     os._exit(0)
 
 

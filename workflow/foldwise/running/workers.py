@@ -40,7 +40,7 @@ class Workers:
     """The process starts with the first job, and again if it has died."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._server: subprocess.Popen[bytes] | None = None
         self._coming: list[Job] = []
         self._scratch: TemporaryDirectory[str] | None = None
@@ -111,7 +111,14 @@ class Workers:
         self._requests, theirs = socket.socketpair()
         with theirs:
             self._server = subprocess.Popen(
-                [sys.executable, "-P", "-m", "foldwise.running.server", str(theirs.fileno())],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "foldwise.running.server",
+                    str(theirs.fileno()),
+                    self.scratch,
+                ],
                 env=os.environ | ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
@@ -124,4 +131,4 @@ class Workers:
             if self._server and self._server.wait(timeout=0.2) == -signal.SIGINT:
                 return KeyboardInterrupt()
         where = f" See {log}." if log else ""
-        return JobError(f"its process ended early, by a crash or for lack of memory.{where}")
+        return JobError(f"its process ended early, by a crash, an exit or a lack of memory.{where}")

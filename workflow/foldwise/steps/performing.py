@@ -26,6 +26,8 @@ def perform(job: Job, **arguments: Any) -> None:
         run(job, **arguments)
         return
     revoke(job.folder, job.name)
+    for path in job.outputs:  # as Snakemake does, so that no old file outlasts a crash
+        (job.folder / path).unlink(missing_ok=True)
     extras = [path.relative_to(job.folder).as_posix() for path in run(job, **arguments) or []]
     data = read_json(job.folder / "data" / "split.json")["sha256"]
     Receipt(job.fingerprint, data, extras).leave(job.folder, job.name)

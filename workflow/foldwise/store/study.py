@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from foldwise.config.settings import Study
 from foldwise.errors import InputError, suggest
+from foldwise.sources.location import file_sha256
 from foldwise.store.files import FORMAT, format_of, read_json
 from foldwise.store.migrations import upgraded_summary
 from foldwise.store.pipelines import load_pipeline
@@ -48,17 +49,14 @@ class StoredStudy:
             ) from None
 
     def _require_loadable(self, model: str) -> None:
-        if model not in self.summary["models"]:
+        if not isinstance(model, str) or model not in self.summary["models"]:
             raise InputError(f"no model '{model}'. {suggest(model, self.summary['models'])}")
         path = self.folder / "models" / model / "fit.json"
         fit = read_json(path) if path.is_file() else None
         if fit and fit["failure"]:
             raise InputError(f"the model {model} failed. {fit['failure']}")
-        is_winner = model == self.summary["winner"]
-        if not fit or (
-            is_winner and json.loads(fit["params"][fit["best"]]) != self.summary["params"]
-        ):
-            raise InputError(f"the last run of {self.folder} did not finish. Run it again.")
+        if not fit or not self._is_of_this_run(model, fit):
+            raise self._unfinished
         if format_of(path) < FORMAT:
             raise self._to_refit("the model was saved by an earlier foldwise")
         for library, now in library_versions().items():
@@ -66,6 +64,24 @@ class StoredStudy:
                 raise self._to_refit(
                     f"the model was saved with {library} {then}, and this is {now}"
                 )
+
+    def _is_of_this_run(self, model: str, fit: dict[str, Any]) -> bool:
+        """A later run may have replaced the model, and stopped before it wrote its summary."""
+        best = json.loads(fit["params"][fit["best"]])
+        same_fit = fit.get("made_from", "") == self.summary["models"][model].get("made_from", "")
+        return same_fit and (model != self.summary["winner"] or best == self.summary["params"])
+
+    def require_own_rows(self) -> None:
+        path, scored = (
+            self.folder / "data" / "train.parquet",
+            self.summary["provenance"].get("train_sha256"),
+        )
+        if not path.is_file() or scored not in (None, file_sha256(path)):
+            raise self._unfinished
+
+    @property
+    def _unfinished(self) -> InputError:
+        return InputError(f"the last run of {self.folder} did not finish. Run it again.")
 
     def _to_refit(self, cause: str) -> InputError:
         return InputError(f"{cause}. Refit it with: foldwise refit {shlex.quote(str(self.folder))}")
