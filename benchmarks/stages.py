@@ -14,7 +14,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.inspection import partial_dependence, permutation_importance
+from sklearn.linear_model import ElasticNet, Lasso
 from sklearn.model_selection import KFold, learning_curve, train_test_split
 from sklearn.pipeline import Pipeline
 
@@ -33,6 +35,7 @@ from foldwise.splitting.dividing import split_table
 from foldwise.splitting.split import Split
 
 SEARCHED = ("ols", "ridge", "lasso", "elastic_net", "tree", "forest", "boosting")
+AS_IT_COMES = {"lasso": Lasso, "elastic_net": ElasticNet, "forest": RandomForestRegressor}
 READERS = {".csv": pd.read_csv, ".xlsx": pd.read_excel, ".parquet": pd.read_parquet}
 CASES = [
     Case(50, 3),
@@ -76,10 +79,11 @@ def search_times(family: str, split: Split) -> tuple[float, float]:
 
     def plain() -> None:
         for params in task.candidates:
-            pipeline = Pipeline(task.search.steps(params))
-            if family in ("lasso", "elastic_net"):  # scikit-learn's own solver, as it comes
-                kind = type(pipeline[-1]).__mro__[2]
-                pipeline.set_params(model=kind(**pipeline[-1].get_params()))
+            estimator = task.search.family.estimator(params, problem.seed)
+            if kind := AS_IT_COMES.get(family):
+                estimator = kind(**estimator.get_params())
+            steps = task.search.family.preparation(params).steps(problem.slots, problem.seed)
+            pipeline = Pipeline([*steps, ("model", estimator)])
             pipeline.fit(problem.take(train), problem.target[train]).predict(
                 problem.take(validation)
             )

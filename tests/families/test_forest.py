@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 
+from foldwise.families.forest.grown import GrownForest
 from foldwise.families.forest.kernel import covers, sweep, sweeping
 from foldwise.families.forest.kernel.arrays import prepare_batch
 
@@ -248,3 +251,27 @@ def test_data_that_is_not_finite_is_refused():
     x[5, 0] = np.nan
     with pytest.raises(ValueError, match="finite"):
         sweep([{}], x, y, x, 0)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"max_features": 2, "min_samples_leaf": 5, "max_samples": 0.5},
+        {"bootstrap": False, "max_depth": 3},
+    ],
+)
+def test_the_saved_forest_is_the_one_that_the_search_scored(params, weighted):
+    random = np.random.RandomState(0)
+    x = np.column_stack([random.normal(size=(700, 3)), random.rand(700) < 0.2]).astype(np.float32)
+    y, weights = 1e3 + 3 * x[:, 0] + random.normal(size=700), random.lognormal(size=500)
+    params, weights = (
+        params | {"n_estimators": 12, "random_state": 3},
+        weights if weighted else None,
+    )
+    forest = GrownForest(**params, n_jobs=2).fit(x[:500], y[:500], weights)
+    searched = sweep([params], x[:500], y[:500], x, 0, weights=weights)[0]
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(forest)).predict(x), searched, rtol=1e-13)
+    plain = RandomForestRegressor(**params).fit(x[:500], y[:500], weights)
+    np.testing.assert_allclose(forest.feature_importances_, plain.feature_importances_, atol=0.06)

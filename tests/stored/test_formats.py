@@ -14,7 +14,8 @@ from foldwise.evaluation.standings import Standings
 from foldwise.fitting.record import Record
 from foldwise.fitting.refitting import refit
 from foldwise.splitting.split import Split
-from foldwise.store.files import FORMAT
+from foldwise.store.files import FORMAT, read_json
+from foldwise.store.migrations import upgraded_summary
 from foldwise.store.study import StoredStudy
 
 
@@ -42,3 +43,10 @@ def test_a_stored_study_opens_refits_and_predicts(version, tmp_path):
         assert predicted[column].tolist() == approx(expected[column].tolist(), rel=1e-3)
     for name in ("summary.json", "tables/leaderboard.csv"):
         assert (folder / name).read_bytes() == (stored / "houses" / name).read_bytes()
+
+
+def test_a_forest_of_format_1_is_refitted_by_scikit_learn_as_it_was_fitted():
+    summary = read_json(Path(__file__).parent / "format1" / "houses" / "summary.json")
+    summary["provenance"]["settings"]["models"]["woods"] = {"family": "forest", "engine": "fast"}
+    models = upgraded_summary(summary)["provenance"]["settings"]["models"]
+    assert (models["woods"]["engine"], models["lasso"]["engine"]) == ("sklearn", "fast")

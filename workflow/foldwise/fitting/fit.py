@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -149,15 +151,18 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
 
 def _along_complexity(task: Task, record: Record) -> Tables:
     variations = complexity.variations(task, record)
-    tables = complexity.trace_variations(task, record, variations)
-    if task.scoring.metric != RMSE:  # only squared error falls into bias and variance
-        return tables
     variants = complexity.variants_in(variations, record.best)
-    parts, record.bias_variance = decompose(
-        task, [task.candidates[variant] for variant in variants]
-    )
-    rows = [
-        {"params": record.params[variant]} | {name: float(part[at]) for name, part in parts.items()}
-        for at, variant in enumerate(variants)
-    ]
-    return tables | {"bias_variance": rows}
+
+    def bias_and_variance() -> Tables:
+        if task.scoring.metric != RMSE:  # only squared error falls into these
+            return {}
+        parts, record.bias_variance = decompose(task, [task.candidates[one] for one in variants])
+        rows = [
+            {"params": record.params[one]} | {name: float(part[at]) for name, part in parts.items()}
+            for at, one in enumerate(variants)
+        ]
+        return {"bias_variance": rows}
+
+    work = partial(complexity.trace_variations, task, record, variations), bias_and_variance
+    first, second = in_parallel(call, work, task.threads)  # the first is one fit, on one thread
+    return first | second

@@ -20,9 +20,14 @@ def upgraded_record(fit: dict[str, Any], arrays: dict[str, Any]) -> dict[str, An
 
 
 def upgraded_summary(summary: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had only RMSE, and one width of interval: on a log scale, one ratio."""
+    """Format 1 had only RMSE, and one width of interval: on a log scale, one ratio.
+
+    Its saved forests were grown by scikit-learn, whose random draws differ from the kernel's.
+    """
     if "metric" in summary:
         return summary
+    for model in summary["provenance"]["settings"]["models"].values():
+        model["engine"] = "sklearn" if model["family"] == "forest" else model["engine"]
     interval = summary["prediction_interval"]
     width, transform = interval["half_width"], interval["transform"]
     band: dict[str, Any] = {"low": [-width], "high": [width]}

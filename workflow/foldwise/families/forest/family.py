@@ -5,6 +5,7 @@ from typing import Any
 
 from sklearn.ensemble import RandomForestRegressor
 
+from foldwise.families.forest.grown import GrownForest
 from foldwise.families.forest.swept import SweptTrees
 from foldwise.search.family import own_params
 from foldwise.search.problem import Params, Problem
@@ -17,7 +18,10 @@ class Forest(SweptTrees):
     encoding = replace(SweptTrees.encoding, max_indicators=2, max_ranked=32)
 
     def estimator(self, params: Params, seed: int) -> Any:
-        return RandomForestRegressor(**{"random_state": seed} | own_params(params))
+        grown = self.settings.engine == "fast" and self.is_fast(params)
+        return (GrownForest if grown else RandomForestRegressor)(
+            **{"random_state": seed} | own_params(params)
+        )
 
     def default_search(self, problem: Problem) -> list[Params]:
         columns = problem.width(self.encoding)

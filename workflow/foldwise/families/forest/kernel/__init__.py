@@ -1,4 +1,4 @@
-"""Exact regression forests for many candidates at once: predictions only, no stored trees."""
+"""Exact regression forests for many candidates at once. Only `recording` stores trees."""
 
 from foldwise.families.forest.kernel.parameters import covers
 from foldwise.families.forest.kernel.sweeping import sweep

@@ -20,6 +20,18 @@ SIZE_BITS = 6
 MOST_CANDIDATES = 63
 # Weights become whole numbers with about this sum, which leaves half of a word to the target.
 ALL_SHARES = 2**29
+# What is kept of each node, where the trees themselves are wanted.
+RECORDED = (
+    "start",
+    "size",
+    "depth",
+    "column",
+    "left_size",
+    "threshold",
+    "mean",
+    "variance",
+    "weight",
+)
 TWO_VALUED = -1  # the slot of a column with one or two values
 
 
@@ -64,6 +76,7 @@ class Batch(NamedTuple):
     trees: Pointer
     seed: int
     draws: int
+    records: bool  # whether to grow and keep every node of one candidate, whatever is asked
     kept_orders: int  # all sorted columns, or none if each node sorts the few that it draws
     tallies: bool  # whether to sum all two-valued columns at once, over their rare values
     small: int  # nodes up to this size compare all pairs of rows instead of using an order
@@ -94,6 +107,8 @@ class Scratch(NamedTuple):
     swapped: Pointer
     # The stack of tasks, in place of recursion.
     pending: Pointer
+    # The number of recorded nodes, and then their fields.
+    records: Pointer
 
 
 def prepare_table(
@@ -170,6 +185,7 @@ def prepare_batch(table: Table, limits: list[Limits], seed: int, draws: int) -> 
         trees=trees,
         seed=seed % 2**63,
         draws=draws,
+        records=False,
         kept_orders=table.sorted_columns if keeps_orders else 0,
         tallies=bool(len(table.rare_columns) < drawn_cells),
         small=10 if keeps_orders else 40,
@@ -202,4 +218,5 @@ def prepare_scratch(table: Table, batch: Batch) -> Scratch:
         swapped=np.empty(table.columns, np.uint32),
         # The smaller child goes first, so a candidate waits on at most log2(rows) nodes.
         pending=np.empty(batch.candidates * (capacity.bit_length() + 2) * task_words, np.int64),
+        records=np.zeros(1 + batch.records * 2 * capacity * len(RECORDED)),
     )

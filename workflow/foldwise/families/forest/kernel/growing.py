@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldwise.families.forest.kernel.arrays import Batch, Pointer, Scratch, Table
+from foldwise.families.forest.kernel.arrays import RECORDED, Batch, Pointer, Scratch, Table
 from foldwise.families.forest.kernel.choosing import choose_cuts
 from foldwise.families.forest.kernel.compiling import kernel
 from foldwise.families.forest.kernel.draws import LEFT, RIGHT, draw_rows, random_word
@@ -16,6 +16,8 @@ from foldwise.families.forest.kernel.machine import (
 )
 from foldwise.families.forest.kernel.nodes import (
     NO_COLUMN,
+    Cut,
+    Moments,
     Node,
     Task,
     moments_of,
@@ -29,6 +31,8 @@ from foldwise.families.forest.kernel.orders import (
     kept_order,
     sort_rows,
 )
+
+FIELDS = len(RECORDED)
 
 
 def grow_trees(
@@ -87,12 +91,25 @@ def _search(
         for i in range(count):
             ending &= ~tasks[i].candidates
         _put_largest_first(tasks, count)
+    if batch.records:
+        _record(scratch, node, moments, tasks[0].cut if count else no_cut())
     asked = advance(scratch.asked, node.layer * table.queries + node.first_query)
     while ending:
         for i in range(node.queries):
             sums[asked[i] * batch.candidates + lowest_bit(ending)] += moments.origin + moments.shift
         ending &= ending - 1
     return count
+
+
+@kernel
+def _record(scratch: Scratch, node: Node, moments: Moments, cut: Cut) -> None:
+    """In the order of `RECORDED`."""
+    fields = advance(scratch.records, 1 + int(scratch.records[0]) * FIELDS)
+    scratch.records[0] += 1
+    fields[0], fields[1], fields[2] = node.start, node.size, node.depth
+    fields[3], fields[4], fields[5] = cut.column, cut.left_size, cut.threshold
+    fields[6], fields[7] = moments.origin + moments.shift, moments.squares / moments.weight
+    fields[8] = moments.weight
 
 
 @kernel
@@ -133,11 +150,11 @@ def _divide(
         random_word(node.seed, RIGHT),
     )
     larger, smaller = (left, right) if left.size > right.size else (right, left)
-    widest = larger.size if larger.queries else smaller.size
+    widest = larger.size if larger.queries or batch.records else smaller.size
     if widest > batch.small and _may_split(batch, candidates, widest, node.depth + 1):
         divide_orders(batch, scratch, node, cut)
     count = 0
     for child in (larger, smaller):
         tasks[count] = Task(child, candidates, no_cut())
-        count += child.queries > 0
+        count += (child.queries > 0) | batch.records
     return count

@@ -36,6 +36,17 @@ def sweep(
     Every candidate must pass `covers`. The result is the same for any number of `threads`.
     As in scikit-learn, `weights` set the odds of a bootstrap, or without one weigh the rows.
     """
+    table, centre, exponent = scaled_table(x_train, y_train, x_query, weights)
+    predictions = np.empty((len(candidates), table.queries))
+    for chosen, batch in batches(candidates, table, seed):
+        predictions[chosen] = _mean_over_trees(table, batch, threads)
+    return np.ldexp(predictions, exponent) + centre
+
+
+def scaled_table(
+    x_train: np.ndarray, y_train: np.ndarray, x_query: np.ndarray, weights: np.ndarray | None
+) -> tuple[Table, float, int]:
+    """With the centre and the power of two that were taken out of the target."""
     y = np.asarray(y_train, np.float64)
     if y.shape != x_train.shape[:1] or x_query.shape[1:] != x_train.shape[1:]:
         raise ValueError(f"Shapes do not match: {x_train.shape}, {y.shape}, {x_query.shape}.")
@@ -46,13 +57,18 @@ def sweep(
     centre = np.quantile(y, 0.5, method="lower")
     exponent = np.frexp(np.abs(y - centre).max())[1]
     table = prepare_table(x_train, np.ldexp(y - centre, -exponent), x_query, weights)
-    predictions = np.empty((len(candidates), table.queries))
-    for chosen, batch in _batches(candidates, table, seed):
-        predictions[chosen] = _mean_over_trees(table, batch, threads)
-    return np.ldexp(predictions, exponent) + centre
+    return table, centre, exponent
 
 
-def _batches(
+def run_kernel(*arguments: Any) -> None:
+    """`grow_trees`. Only this needs numba."""
+    from foldwise.families.forest.kernel.compiling import compiled
+    from foldwise.families.forest.kernel.growing import grow_trees
+
+    compiled(grow_trees, arguments)(*arguments)
+
+
+def batches(
     candidates: list[dict[str, Any]], table: Table, seed: int
 ) -> Iterator[tuple[list[int], Batch]]:
     limits = [limits_of(params, table.rows, table.columns) for params in candidates]
@@ -66,9 +82,6 @@ def _batches(
 
 
 def _mean_over_trees(table: Table, batch: Batch, threads: int) -> np.ndarray:
-    from foldwise.families.forest.kernel.compiling import compiled
-    from foldwise.families.forest.kernel.growing import grow_trees
-
     trees = int(batch.trees.max())
     own = threading.local()
 
@@ -76,8 +89,7 @@ def _mean_over_trees(table: Table, batch: Batch, threads: int) -> np.ndarray:
         if not hasattr(own, "scratch"):
             own.scratch = prepare_scratch(table, batch)
         sums = np.zeros((table.queries, batch.candidates))
-        arguments = (table, batch, own.scratch, sums, first, min(first + TREES_PER_RUN, trees))
-        compiled(grow_trees, arguments)(*arguments)
+        run_kernel(table, batch, own.scratch, sums, first, min(first + TREES_PER_RUN, trees))
         return sums
 
     with ThreadPoolExecutor(threads) as pool:
