@@ -47,11 +47,8 @@ def study_of(frame: pd.DataFrame, folder: Path, **settings: Any) -> foldwise.Fin
 
 
 def curved_table(random: Random, rows: int, noise: str) -> pd.DataFrame:
-    a, b, c = (
-        random.normal(5, 1.5, rows).clip(0),
-        random.uniform(1, 10, rows),
-        random.normal(size=rows),
-    )
+    a, b = random.normal(5, 1.5, rows).clip(0), random.uniform(1, 10, rows)
+    c = random.normal(size=rows)
     return pd.DataFrame({"a": a, "b": b, "c": c, "y": NOISES[noise](random, 1 + a + 0.1 * b**2)})
 
 

@@ -23,7 +23,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.harness import CORES, ROOT, print_table, program, run
 from benchmarks.public import studies
-from foldwise.evaluation.intervals import interval_scores
+from foldwise.evaluation.band_choice import interval_scores
 from foldwise.features.encoder import Encoder, Encoding
 from foldwise.features.planning import plan_recipe
 from foldwise.reading.schema import conform

@@ -9,7 +9,7 @@ from pytest import approx
 from tests.studies import houses, run_on
 
 import foldwise
-from foldwise.evaluation.intervals import Errors, best_band
+from foldwise.evaluation.band_choice import Errors, best_band
 
 FOLDS = {"folds": 4}
 LINE = {"ols": {"degree": 1}}

@@ -164,7 +164,7 @@ def test_the_weight_of_a_thing_is_no_question():
 def test_an_exposure_asks_for_a_rate():
     random = np.random.RandomState(3)
     frame = houses().assign(exposure=random.uniform(0.1, 1, 200), y=random.poisson(0.5, 200))
-    assert "must then be a rate" in questions(frame)["exposure"]
+    assert "must be a rate" in questions(frame)["exposure"]
     assert "must be a rate" in questions(frame, weight="exposure")["exposure"]
     assert questions(frame.assign(y=frame["y"] / frame["exposure"]), weight="exposure").empty
     assert questions(frame.assign(y=frame["a"] ** 2)).empty

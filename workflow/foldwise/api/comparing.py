@@ -67,9 +67,8 @@ def compare(
         for name, study in config.studies.items():
             home = Path(temporary.name, name) if temporary else Path(folder or ".").expanduser()
             if several and not temporary:
-                home = (home := home.absolute()).with_name(
-                    folder_name(f"{home.name}-{study.target}")
-                )
+                home = home.absolute()
+                home = home.with_name(folder_name(f"{home.name}-{study.target}"))
             workspace = Workspace.under(scratch, name, study, config.mirror_folder)
             workspaces.append(replace(workspace, name=home.resolve().name, folder=home))
         if isinstance(source, pd.DataFrame):
@@ -106,11 +105,7 @@ def _require_ours(folder: Path) -> None:
         ours = (folder / RECEIPTS).is_dir() or "roles" in read_json(folder / "data" / "split.json")
     except (OSError, ValueError, KeyError, TypeError):
         ours = False
-    if (
-        folder.is_dir()
-        and not ours
-        and any(not one.name.startswith(".") for one in folder.iterdir())
-    ):
+    if not ours and any(folder.glob("[!.]*")):
         raise InputError(f"{folder} holds other files. Name a new folder, or a study's.", "folder")
 
 

@@ -51,11 +51,8 @@ def _named(models: Any, pickles: dict[str, bytes]) -> Any:
         for entry in entries:
             if not is_estimator(entry) and not isinstance(entry, str):
                 raise InputError(f"list families or estimators, not {entry!r}.", "models")
-            name = (
-                entry
-                if isinstance(entry, str)
-                else getattr(entry, "__name__", type(entry).__name__)
-            )
+            kind = entry if isinstance(entry, type) else type(entry)
+            name = entry if isinstance(entry, str) else kind.__name__
             if models.get(name) is not None:
                 raise InputError(
                     f"two are called {name}. Name them: {{'a': ..., 'b': ...}}.", "models"

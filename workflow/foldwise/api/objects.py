@@ -62,16 +62,15 @@ class _Meaning(cloudpickle.Pickler):
         if isinstance(value, ModuleType) and self._is_local(value.__name__):
             members = {name: one for name, one in vars(value).items() if not name.startswith("__")}
             return list, (), None, iter([members])
-        if isinstance(value, type | FunctionType) and self._is_local(
-            value.__module__ or "__main__"
-        ):
+        if isinstance(value, type | FunctionType) and self._is_local(value.__module__):
             if isinstance(value, FunctionType):
                 return self._function(value)
             members = {name: one for name, one in vars(value).items() if name not in INCIDENTAL}
             return list, (), None, iter([value.__qualname__, value.__bases__, members])
         return super().reducer_override(value)
 
-    def _is_local(self, module: str) -> bool:
+    def _is_local(self, module: str | None) -> bool:
+        module = module or "__main__"
         top = module.partition(".")[0]
         if top in sys.stdlib_module_names:
             return False

@@ -20,7 +20,9 @@ EXPOSURE = re.compile(
     r".*\b(exposures?|expo|(person|patient|policy|vehicle|car|p) ?(years?|yrs?|time)|at risk)\b.*"
 )
 UNRELATED = 0.3  # a correlation of ranks
-RATE = "The target must then be a rate, such as claims divided by '{0}', and not a count."
+RATE = (
+    "Under that weight the target must be a rate, such as claims divided by '{0}', and not a count."
+)
 
 
 def find_weights(features: pd.DataFrame, target: pd.Series) -> Iterator[Finding]:
@@ -46,7 +48,7 @@ def find_count_under_exposure(weight: str, target: pd.Series) -> Iterator[Findin
     if _is_exposure(weight) and _counts_events(target) and is_whole(target.to_numpy(float)):
         message = (
             f"The weight '{weight}' looks like an exposure, and '{target.name}' holds only whole "
-            f"numbers. {RATE.format(weight).replace(' then', '')}"
+            f"numbers. {RATE.format(weight)}"
         )
         yield Finding("weight", weight, len(target), message, question=True)
 

@@ -62,10 +62,8 @@ def with_interval(errors: np.ndarray, scoring: Scoring, units: np.ndarray, seed:
     """The score of these errors. Rows of one unit are resampled together."""
     unit = np.unique(units, return_inverse=True)[1]
     block = unit * min(MAX_TEST_BLOCKS, unit.max() + 1) // (unit.max() + 1)
-    losses, weights = (
-        np.bincount(block, scoring.losses(errors)),
-        np.bincount(block, scoring.weights),
-    )
+    losses = np.bincount(block, scoring.losses(errors))
+    weights = np.bincount(block, scoring.weights)
     value = float(scoring.of_sums(losses.sum(), weights.sum()))
     if len(weights) < 2:
         return Estimate(value, np.nan, np.nan)

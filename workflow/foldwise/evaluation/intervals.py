@@ -1,47 +1,23 @@
 """Learn a model's prediction intervals from its out-of-fold errors."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
-from foldwise.config.expression import LARGEST
 from foldwise.config.settings import Study
 from foldwise.evaluation import error_size
-from foldwise.evaluation.band import Band, Columns, columns_of
+from foldwise.evaluation.band import Band, columns_of
+from foldwise.evaluation.band_choice import Errors, best_band
 from foldwise.features.planning import plan_recipe
+from foldwise.features.recipe import Recipe
 from foldwise.features.target import bounds_of
 from foldwise.fitting.record import Record
-from foldwise.search.threads import in_parallel
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import mean_of, median_of, or_ones
 
 PARTS = 4
-FEWEST_FOR_A_POWER, FEWEST_FOR_TREES = 30, 150
-ROWS_IN_A_TAIL = 3  # that a lopsided interval needs on each side, and ten times so many for a knot
-MOST_KNOTS = 8
-WORTHWHILE = 0.5  # standard errors, by which a richer kind must beat the plainer ones
-
-
-@dataclass(frozen=True)
-class Errors:
-    """Out-of-fold predictions of some rows, with all that their intervals may depend on."""
-
-    predictions: np.ndarray
-    target: np.ndarray
-    weights: np.ndarray
-    columns: Columns
-
-    @property
-    def misses(self) -> np.ndarray:
-        return self.target - self.predictions
-
-    def take(self, rows: np.ndarray) -> "Errors":
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return Errors(self.predictions[rows], self.target[rows], self.weights[rows], columns)
 
 
 @dataclass(frozen=True)
@@ -58,18 +34,8 @@ class Intervals:
     @classmethod
     def learned(cls, record: Record, split: Split, study: Study, threads: int) -> "Intervals":
         rows = np.flatnonzero(np.isfinite(record.out_of_fold[0]))
-        members = (
-            json.loads(record.params[0])["weights"] if record.family == "blend" else [record.name]
-        )
-        settings = [
-            study.features_of(name) for name in members if study.models[name].family != "mean"
-        ]
-        distinct = {one.model_dump_json(): one for one in settings}.values()
-        recipes = [plan_recipe(one, split) for one in distinct]
-        predictions, columns = (
-            record.out_of_fold[0, rows],
-            columns_of(recipes, split.train.take(rows)),
-        )
+        predictions, recipes = record.out_of_fold[0, rows], _recipes_of(record, split, study)
+        columns = columns_of(recipes, split.train.take(rows))
         columns = {name: columns[name] for name in error_size.telling_columns(columns, predictions)}
         weights = or_ones(split.train_weights, len(split.train))[rows]
         errors = Errors(predictions, split.train_target[rows], weights, columns)
@@ -78,9 +44,8 @@ class Intervals:
         band, ends = best_band(errors, parts, study.interval, bounds, threads)
         coverage = None
         if len(split.test):
-            sizes = band.sizes(
-                record.on_test, columns_of(recipes, split.test) if band.trees else {}
-            )
+            columns = columns_of(recipes, split.test) if band.trees else {}
+            sizes = band.sizes(record.on_test, columns)
             held = _holds(band.around(record.on_test, sizes), split.test_target)
             coverage = float(mean_of(held, split.test_weights))
         half_width = median_of((ends[1] - ends[0]) / 2, weights)
@@ -88,133 +53,15 @@ class Intervals:
 
     def described(self) -> dict[str, Any]:
         found = {"level": self.level, "half_width": self.half_width, "kind": self.band.kind}
-        found["rows"] = len(self.rows)
-        return found | {"band": self.band.described()}
+        return found | {"rows": len(self.rows), "band": self.band.described()}
 
 
-def best_band(
-    errors: Errors, parts: np.ndarray, level: float, bounds: tuple[float, float], threads: int
-) -> tuple[Band, np.ndarray]:
-    """The kind with the best interval score, and the rows' intervals by it.
-
-    Each of the `parts` is scored with the sizes and the quantiles that the others give.
-    """
-    held = [parts == part for part in np.unique(parts)]
-    least, most = (float(bound) if np.isfinite(bound) else None for bound in bounds)
-    constant = Band([0.0], [0.0], least=least, most=most)
-    errors = replace(errors, predictions=constant.within_bounds(errors.predictions))
-    tails = _effective_rows(errors.weights) * (1 - level) / 2 / ROWS_IN_A_TAIL
-    knot_counts = [
-        0,
-        *[1] * bool(tails >= 1),
-        *[min(int(tails / 10), MOST_KNOTS)] * bool(tails >= 20),
-    ]
-    options = []
-    for band, sizes in _sized(constant, errors, held, threads):
-        for knots in knot_counts:
-            ends = np.empty((2, len(parts)))
-            for rows in held:
-                shaped = _shaped(band, errors, sizes, ~rows, level, knots)
-                ends[:, rows] = shaped.around(errors.predictions[rows], sizes[rows])
-            options.append((band, sizes, knots, ends))
-    scores = [interval_scores(ends, errors.target, level) * errors.weights for *_, ends in options]
-    band, sizes, knots, ends = options[_plainest_good(scores)]
-    return _shaped(band, errors, sizes, slice(None), level, knots), ends
-
-
-def interval_scores(ends: np.ndarray, target: np.ndarray, level: float) -> np.ndarray:
-    """Gneiting and Raftery's: the width, and a penalty for how far the target lies outside."""
-    return ends[1] - ends[0] + 2 / (1 - level) * np.abs(target - target.clip(*ends))
-
-
-def _sized(
-    constant: Band, errors: Errors, held: list[np.ndarray], threads: int
-) -> Iterator[tuple[Band, np.ndarray]]:
-    """Each model of the errors' size, the plainest first, with its sizes for these rows."""
-    rows, sizes = len(errors.target), error_size.fitted_sizes(errors.misses)
-    yield constant, np.ones(rows)
-    if rows < FEWEST_FOR_A_POWER:
-        return
-    power = error_size.as_a_power(constant, errors.predictions, sizes, errors.weights)
-    yield power, power.sizes(errors.predictions, {})  # one number needs no cross-fitting
-    if rows < FEWEST_FOR_TREES or not errors.columns:
-        return
-
-    def trees_without(left_out: np.ndarray) -> Band:
-        known = errors.take(~left_out)
-        arguments = known.predictions, known.columns, sizes[~left_out], known.weights
-        return error_size.with_trees(power, *arguments)
-
-    whole, *others = in_parallel(trees_without, [np.zeros(rows, bool), *held], threads)
-    crossed = np.empty(rows)
-    for left_out, band in zip(held, others, strict=True):
-        own = errors.take(left_out)
-        crossed[left_out] = band.sizes(own.predictions, own.columns)
-    yield whole, crossed
-
-
-def _shaped(
-    band: Band, errors: Errors, sizes: np.ndarray, rows: Any, level: float, knots: int
-) -> Band:
-    """With its ends from these rows. No knots make it symmetric; each takes a share of the rows."""
-    predictions, ratios, weights = (
-        errors.predictions[rows],
-        (errors.misses / sizes)[rows],
-        errors.weights[rows],
-    )
-    target, tail = errors.target[rows], (1 - level) / 2
-    until = _often_until(predictions, target == band.least, weights, tail)
-    since = _often_until(-predictions, target == band.most, weights, tail)
-    band = replace(band, least_until=until, most_from=None if since is None else -since)
-    if not knots:
-        half = _quantile(np.abs(ratios), weights, level)
-        return replace(band, low=[-half], high=[half])
-    shares = np.array_split(np.argsort(predictions, kind="stable"), knots)
-    places, ends = [float(np.median(predictions[at])) for at in shares], np.zeros((2, knots))
-    for end, share in zip(ends, [tail, 1 - tail], strict=True):
-        for _ in range(
-            1 if knots == 1 else 4
-        ):  # each pass mends what the slope between knots moved
-            beyond = ratios - np.interp(predictions, places, end)
-            end += [_quantile(beyond[at], weights[at], share) for at in shares]
-    low, high = ends[0].clip(max=0), ends[1].clip(min=0)  # an interval always holds its prediction
-    return replace(band, low=low.tolist(), high=high.tolist(), knots=places)
-
-
-def _often_until(
-    predictions: np.ndarray, at_bound: np.ndarray, weights: np.ndarray, tail: float
-) -> float | None:
-    """The prediction up to which more than a tail of the targets are at the bound.
-
-    An interval that stopped just short of it would miss all of those at once.
-    """
-    if not mean_of(at_bound, weights) > tail:
-        return None
-    order = np.argsort(predictions, kind="stable")
-    shares = isotonic_regression(at_bound[order], weights=weights[order], increasing=False).x
-    often = np.count_nonzero(shares > tail)
-    return (
-        float(predictions[order][often - 1 : often + 1].mean()) if often < len(order) else LARGEST
-    )
-
-
-def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
-    """A new row may fall in any gap between the values, so the i-th is at i / (n + 1)."""
-    order, new_row = np.argsort(values), weights.sum() / _effective_rows(weights)
-    places = (np.cumsum(weights[order]) - weights[order] / 2 + new_row / 2) / (
-        weights.sum() + new_row
-    )
-    return float(np.interp(share, places, values[order]))
-
-
-def _effective_rows(weights: np.ndarray) -> float:
-    return float(weights.sum() ** 2 / np.square(weights).sum())
-
-
-def _plainest_good(scores: list[np.ndarray]) -> int:
-    best = min(scores, key=np.sum)
-    gaps = (one - best for one in scores)
-    return [gap.sum() <= WORTHWHILE * gap.std() * np.sqrt(len(gap)) for gap in gaps].index(True)
+def _recipes_of(record: Record, split: Split, study: Study) -> list[Recipe]:
+    """In the order in which its saved pipeline has them."""
+    names = json.loads(record.params[0])["weights"] if record.family == "blend" else [record.name]
+    settings = (study.features_of(name) for name in names if study.models[name].family != "mean")
+    distinct = {one.model_dump_json(): one for one in settings}
+    return [plan_recipe(one, split) for one in distinct.values()]
 
 
 def _holds(ends: np.ndarray, target: np.ndarray) -> np.ndarray:

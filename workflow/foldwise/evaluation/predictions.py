@@ -71,9 +71,8 @@ class Predictor:
             predictions = predict_in_chunks(self._pipeline, typed, self._threads)
         doubts, beyond = _doubts(self._recipes, given, typed)
         band, target = self._band(), self._stored.summary["design"]["target"]
-        doubts.append(
-            ("outside the bounds", target, band.within_bounds(predictions) != predictions)
-        )
+        impossible = band.within_bounds(predictions) != predictions
+        doubts.append(("outside the bounds", target, impossible))
         ends = self._interval(band, predictions, typed, beyond)
         columns = predictions, *ends, _notes(doubts, len(typed))
         return pd.DataFrame(dict(zip(ADDED, columns, strict=True)), given.index)

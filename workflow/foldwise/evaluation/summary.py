@@ -58,10 +58,8 @@ def _scores(standings: Standings, seed: int) -> dict[str, Any]:
         found[f"expected_{name}_interval"] = [expected.low, expected.high]
         found[f"test_{name}"] = found[f"test_{name}_interval"] = None
         if len(split.test):
-            errors, measure = (
-                winner.on_test - split.test_target,
-                standings.test_scoring.measures[name],
-            )
+            errors = winner.on_test - split.test_target
+            measure = standings.test_scoring.measures[name]
             test = with_interval(errors, measure, _test_units(split), seed)
             found[f"test_{name}"] = test.value
             found[f"test_{name}_interval"] = None if np.isnan(test.low) else [test.low, test.high]

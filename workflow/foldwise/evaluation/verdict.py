@@ -46,9 +46,8 @@ def compare(
     low, high = interval(gaps)
     if gaps.any():
         low = max(low, min(_despite_wild_folds(gaps, best, folds, interval), gaps.mean()))
-    verdict = (
-        "worse" if low > 0 else "tied" if high < TIE_MARGIN * best_score + noise else "unclear"
-    )
+    close = high < TIE_MARGIN * best_score + noise
+    verdict = "worse" if low > 0 else "tied" if close else "unclear"
     return Comparison(low, high, verdict, int((gaps > 0).sum()))
 
 

@@ -43,9 +43,8 @@ def _improved(weights: np.ndarray, errors: np.ndarray, scoring: Scoring) -> np.n
     lowest = scoring.score(weights @ errors)
     for step in 0.5 ** np.arange(8):
         while True:
-            mixes = np.vstack([weights + sign * step * (alone - weights) for sign in (1, -1)]).clip(
-                0
-            )
+            moves = step * (alone - weights)
+            mixes = (weights + np.vstack([moves, -moves])).clip(0)
             mixes = mixes[mixes.any(axis=1)]
             mixes /= mixes.sum(axis=1, keepdims=True)
             scores = scoring.score(mixes @ errors)

@@ -107,9 +107,8 @@ class TargetRule:
         factors = [self._log_factor(one, target[rows], among(weights, rows)) for one in calibration]
         low, high = bounds_of(target, self.bounds) if self.limited else (-np.inf, np.inf)
         if METRICS[self.metric].positive:
-            usual = (
-                min(mean_of(target, weights), np.median(target[target > 0])) if target.any() else 1
-            )
+            positive = target[target > 0]
+            usual = min(mean_of(target, weights), np.median(positive)) if len(positive) else 1
             low = max(low, POSITIVE_FLOOR * usual)
         seen = float(target.min()), float(target.max())
         span = np.fmin.reduce(times), np.fmax.reduce(times)

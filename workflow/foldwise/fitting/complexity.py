@@ -1,5 +1,6 @@
 """Order a model's candidates by flexibility, and trace the error along each parameter."""
 
+from itertools import chain
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -76,9 +77,7 @@ def variations(task: Task, record: Record) -> dict[str, list[int]]:
 
 
 def variants_in(found: dict[str, list[int]], best: int) -> list[int]:
-    return list(
-        dict.fromkeys([*(variant for variation in found.values() for variant in variation), best])
-    )
+    return list(dict.fromkeys([*chain(*found.values()), best]))
 
 
 def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) -> Tables:

@@ -66,9 +66,8 @@ class Curve:
             scores = [measure.score(errors, at) if len(at) else 0 for errors, at in parts]
             train, validation = np.reshape(scores, (len(SHARES), -1, 2)).transpose(2, 0, 1)
             train = self.on_train[name] if self.on_train else train
-            power = (
-                2 if folds.leave_one_out and measure.metric.root else 1
-            )  # there losses are pooled
+            pooled_root = folds.leave_one_out and measure.metric.root
+            power = 2 if pooled_root else 1
             for at, point in enumerate(points):
                 point[f"train_{name}"] = self._mean(train**power, at, weights) ** (1 / power)
                 point[f"cv_{name}"] = self._mean(validation**power, at, weights) ** (1 / power)

@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from operator import call
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -50,9 +48,8 @@ def search_folds(task: Task, part: int = 0, parts: int = 1) -> Shard:
         predictions = search.out_of_fold(task.candidates, folds, chosen)
     errors: dict[int, FoldLosses] = {}
     kept: dict[int, np.ndarray] = {}
-    for fold, predicted in tracked(
-        zip(chosen, predictions, strict=True), len(chosen), "fold", task.say
-    ):
+    predictions = tracked(predictions, len(chosen), "fold", task.say)
+    for fold, predicted in zip(chosen, predictions, strict=True):
         rows = folds.validation(fold)
         missed = predicted[:, -len(rows) :] - search.problem.target[rows]
         errors[fold] = FoldLosses.of(missed, rows, task.scoring, folds)
@@ -163,6 +160,9 @@ def _along_complexity(task: Task, record: Record) -> Tables:
         ]
         return {"bias_variance": rows}
 
-    work = partial(complexity.trace_variations, task, record, variations), bias_and_variance
-    first, second = in_parallel(call, work, task.threads)  # the first is one fit, on one thread
+    def errors() -> Tables:
+        return complexity.trace_variations(task, record, variations)
+
+    # Side by side, since the first is a single fit.
+    first, second = in_parallel(lambda work: work(), [errors, bias_and_variance], task.threads)
     return first | second

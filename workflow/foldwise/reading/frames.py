@@ -15,9 +15,8 @@ NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
     """A named level of the index is a column like any other. Rows are numbered from 0."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return (frame.reset_index(named, allow_duplicates=True) if named else frame).reset_index(
-        drop=True
-    )
+    frame = frame.reset_index(named, allow_duplicates=True) if named else frame
+    return frame.reset_index(drop=True)
 
 
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:

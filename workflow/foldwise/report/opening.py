@@ -97,18 +97,14 @@ def _test(results: Results) -> str:
 
 def _interval(results: Results) -> str:
     summary = results.summary
-    interval, coverage, miss = (
-        summary["prediction_interval"],
-        summary["coverage"],
-        summary["typical_miss"],
-    )
+    interval, coverage = summary["prediction_interval"], summary["coverage"]
     if results.is_exact(summary["expected_rmse"]):
         return ""
     # One wild row sets the winner's RMSE, and with it the page's precision, but not these.
     units = Units(min(results.units.scale, 10 * interval["half_width"] or math.inf))
     varies = {"prediction": "with the prediction", "features": "with the row"}.get(interval["kind"])
     sentences = [
-        f"Half of the predictions miss by at most {units(miss)}.",
+        f"Half of the predictions miss by at most {units(summary['typical_miss'])}.",
         f"The {level_of(results)} prediction interval is {units(2 * interval['half_width'])} wide"
         f"{f' for a typical row, and varies {varies}' if varies else ''}.",
     ]

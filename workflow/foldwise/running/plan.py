@@ -79,10 +79,8 @@ class Plan:
         for name, workspace in self.studies.items():
             issue_tickets(self._root, workspace, self.jobs(name), due[name])
         if len(self.studies) > 1:
-            current = overview.has_mark(self._results, self._overview_mark) and not any(
-                due.values()
-            )
-            issue(self._root / OVERVIEW_TICKET, current)
+            marked = overview.has_mark(self._results, self._overview_mark)
+            issue(self._root / OVERVIEW_TICKET, marked and not any(due.values()))
 
     def require_names_for_a_cluster(self) -> None:
         """Snakemake joins a remote job's wildcards with commas, and cannot part them again."""

@@ -48,9 +48,8 @@ class Search:
     def _rescaled(self, transform: str | None) -> Problem:
         rule = replace(self.problem.rule, scale=TargetScale(transform))
         scale = self.family.target_scale(replace(self.problem, rule=rule))
-        return replace(
-            self.problem, rule=replace(rule, scale=scale, memorises=self.family.memorises)
-        )
+        rule = replace(rule, scale=scale, memorises=self.family.memorises)
+        return replace(self.problem, rule=rule)
 
     def steps(self, params: Params) -> Steps:
         """A candidate's unfitted steps, from the recipe's matrix to a prediction."""
@@ -92,9 +91,8 @@ class Search:
                 continue
             for turn, target in enumerate(targets):
                 rows = replace(prepared, y=rule.scale.forward(target))
-                learned, known = np.split(
-                    self._fit_and_predict(group, rows, asked), [len(query)], 1
-                )
+                answers = self._fit_and_predict(group, rows, asked)
+                learned, known = np.split(answers, [len(query)], axis=1)
                 if len(calibration) and rule.holds_out:
                     known = by_halves(partial(self._held_out, group, rows), calibration)
                 way_back = rule.learn(x[:, rule.times], target, weights, known)
@@ -153,10 +151,10 @@ class Search:
                 return learned
             # Leaving one out, these come from one of ten coarser folds, which lacks the row too.
             fold = int(coarse.labels[0, rows[0]]) if folds.leave_one_out else fold
-            x, (least, most), back = problem.matrix[rows], reach(fold), way_back(fold)
-            return (
-                None if not back or ((x < least) | (x > most)).any() else back(learned, times[rows])
-            )
+            x, (least, most) = problem.matrix[rows], reach(fold)
+            if ((x < least) | (x > most)).any() or not (back := way_back(fold)):
+                return None
+            return back(learned, times[rows])
 
         return solve
 
@@ -164,9 +162,8 @@ class Search:
         """The candidates that share a preparation and a scale, with their positions."""
         members = defaultdict(list)
         for position, params in enumerate(candidates):
-            members[self.family.preparation(params), self.problem_for(params).scale].append(
-                position
-            )
+            shared = self.family.preparation(params), self.problem_for(params).scale
+            members[shared].append(position)
         return [(alike, [candidates[at] for at in alike]) for alike in members.values()]
 
     def _prepare(

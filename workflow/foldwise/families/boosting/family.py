@@ -107,9 +107,8 @@ class Boosting(Trees):
         predictions = np.empty((len(candidates), len(query)))
         for positions in alike.values():
             longest = candidates[max(positions, key=rounds.__getitem__)]
-            booster = (
-                self.estimator(longest, train.seed).fit(train.x, train.y, train.weights).booster_
-            )
+            fitted = self.estimator(longest, train.seed).fit(train.x, train.y, train.weights)
+            booster = fitted.booster_
             for position in positions:
                 predictions[position] = booster.predict(query, 0, rounds[position], num_threads=1)
         return predictions

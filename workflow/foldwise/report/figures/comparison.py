@@ -143,19 +143,10 @@ def _shown_candidates(results: Results) -> pd.DataFrame:
             continue
         chosen, others = (degrees[model][degrees[model]["best"] == side] for side in (True, False))
         spread = np.unique(np.linspace(0, len(others) - 1, OTHER_DEGREES).round().astype(int))
-        for variant in chosen.itertuples():
-            rows.append(
-                (
-                    model,
-                    variant.params,
-                    variant.cv_score,
-                    f"{model}, degree {setting(variant.value)}",
-                )
-            )
-        for variant in others.iloc[spread].itertuples():
-            rows.append(
-                (model, variant.params, variant.cv_score, f"(degree {setting(variant.value)})")
-            )
+        for one in chosen.itertuples():
+            rows.append((model, one.params, one.cv_score, f"{model}, degree {setting(one.value)}"))
+        for one in others.iloc[spread].itertuples():
+            rows.append((model, one.params, one.cv_score, f"(degree {setting(one.value)})"))
     return pd.DataFrame(rows, columns=["model", "params", "cv_score", "label"])
 
 

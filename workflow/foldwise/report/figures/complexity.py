@@ -92,11 +92,8 @@ def bias_variance(results: Results) -> Figure | None:
     for panel, variation in zip(panels, variations, strict=True):
         parts = results.of_model("bias_variance", variation.model).set_index("params")
         parts = parts.reindex(variation.variants["params"])[list(PARTS)].astype(float)
-        total, x, colour = (
-            parts.sum(axis=1),
-            variation.variants["value"],
-            results.colours[variation.model],
-        )
+        total, x = parts.sum(axis=1), variation.variants["value"]
+        colour = results.colours[variation.model]
         wild = total.max() > max(ceiling_of(results) ** 2, 4 * total.min()) and total.min() > 0
         floor = total.min() / 1000 if wild else 0
         panel.axes.plot(x, total, color=colour, **VALIDATION)
@@ -117,10 +114,8 @@ def bias_variance(results: Results) -> Figure | None:
 def _along(panel: Panel, variation: Variation, heights: pd.Series, y_label: str) -> None:
     """Set the x axis so that flexibility grows to the right, and ring the chosen candidate."""
     axes, values = panel.axes, variation.variants["value"].to_numpy(float)
-    best, direction = (
-        variation.variants["best"].to_numpy(bool),
-        variation.variants["direction"].iloc[0],
-    )
+    best = variation.variants["best"].to_numpy(bool)
+    direction = variation.variants["direction"].iloc[0]
     axes.plot(values[best], _within_reach(axes, heights.to_numpy()[best]), **CHOSEN)
     positive = values[values > 0]
     if len(positive) > 2 and values.min() >= 0 and positive.mean() > 1.5 * np.median(positive):

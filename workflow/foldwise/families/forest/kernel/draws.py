@@ -47,12 +47,10 @@ def draw_rows(table: Table, batch: Batch, scratch: Scratch, tree_seed: int) -> i
     for row in range(table.rows):
         scratch.weight[row] = table.shares[row] * (batch.draws == 0)
     for draw in range(batch.draws):
-        drawn = (
-            _by_weight(table, seed, draw)
-            if table.weighted
-            else random_below(table.rows, seed, draw)
-        )
-        scratch.weight[drawn] += 1
+        if table.weighted:
+            scratch.weight[_by_weight(table, seed, draw)] += 1
+        else:
+            scratch.weight[random_below(table.rows, seed, draw)] += 1
     size = 0
     for row in range(table.rows):
         scratch.members[size] = row
