@@ -139,10 +139,14 @@ def _often_until(
 
 
 def _quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
-    """A new row may fall in any gap between the values, so the i-th is at i / (n + 1)."""
+    """A new row may fall in any gap between the values, so the i-th is at i / (n + 1).
+
+    A conformal quantile rounds outward, by half a row on average. This moves by just that.
+    """
     order, new_row = np.argsort(values), weights.sum() / _effective_rows(weights)
     places = np.cumsum(weights[order]) - weights[order] / 2 + new_row / 2
-    return float(np.interp(share * (weights.sum() + new_row), places, values[order]))
+    outward = np.sign(share - 0.5) * new_row / 2
+    return float(np.interp(share * (weights.sum() + new_row) + outward, places, values[order]))
 
 
 def _effective_rows(weights: np.ndarray) -> float:
