@@ -53,7 +53,8 @@ def by_mapie(study: Path, split: Split, test: pd.DataFrame) -> np.ndarray:
         recipe.matrix(split.train), split.train_target, random_state=1
     )
     encoder = Encoder(recipe.slots, Encoding(2, 32, calendar_as_numbers=True))
-    model = ConformalizedQuantileRegressor(LGBMRegressor(objective="quantile", verbose=-1), LEVEL)
+    quantiles = LGBMRegressor(objective="quantile", alpha=0.5, verbose=-1)  # MAPIE sets alpha
+    model = ConformalizedQuantileRegressor(quantiles, LEVEL)
     model.fit(encoder.fit_transform(x, y), y).conformalize(encoder.transform(x_held), y_held)
     return model.predict_interval(encoder.transform(recipe.matrix(test)))[1][..., 0].T
 
