@@ -36,7 +36,7 @@ class Member:
         if aim == "median":
             self.level = median_of(y, weights)
             self.unit = float(mean_of(np.abs(y - self.level), weights) or 1)
-        settings = settings | _objective(aim, self.log_link, settings["linear_tree"])
+        settings = settings | _objective(aim, self.log_link, settings["learning_rate"])
         self.steps: list[Diagonals | Bounds] = []
         if pairs := interacting_pairs(x, y, weights, settings.pop("diagonals", 0)):
             self.steps.append(Diagonals(x, pairs))
@@ -71,9 +71,11 @@ class Member:
         return ((np.exp(raw) if self.log_link else raw) * self.unit + self.level).clip(*self.limits)
 
 
-def _objective(aim: str, log_link: bool, sloped: bool) -> dict[str, Any]:
-    if aim == "median":  # LightGBM fits no slopes under the absolute error itself
-        return {"objective": "huber", "alpha": 1.0} if sloped else {"objective": "l1"}
+def _objective(aim: str, log_link: bool, rate: float) -> dict[str, Any]:
+    # LightGBM fits no slopes under the absolute error itself. Huber's loss is close to it, and
+    # since it caps each step, it needs a higher rate to get there in as many rounds.
+    if aim == "median":
+        return {"objective": "huber", "alpha": 0.3, "learning_rate": 1.6 * rate}
     if not log_link:
         return {"objective": "l2"}
     # At a power of 1 this is Poisson's loss, without the damped steps of LightGBM's `poisson`.
