@@ -26,7 +26,7 @@ SETTINGS = {
 }
 SCRIPT = """
 import gc, json, logging, os, signal, sys, threading, warnings
-import matplotlib, psutil, threadpoolctl
+import lightgbm, matplotlib, psutil, threadpoolctl  # loaded now, so that their limits are watched
 from sklearn.linear_model import Ridge
 import foldwise
 import helpers
