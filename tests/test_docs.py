@@ -84,6 +84,7 @@ def test_every_key_is_in_the_config_reference():
     sections = [Config, settings.Study, settings.Features, settings.Model, source.Source]
     keys = [key for section in sections for key in section.model_fields]
     keys += [f"split.{key}" for key in settings.SplitSettings.model_fields]
+    keys += [f"final.{key}" for key in settings.Final.model_fields]
     keys += [f"cv.{key}" for key in settings.CrossValidation.model_fields]
     assert [key for key in [*keys, *catalog.FAMILIES] if f"`{key}`" not in text] == []
 

@@ -108,7 +108,7 @@ def test_relations_are_found_in_a_wide_table():
 def test_markers_in_a_feature_and_in_the_target(values, codes):
     found = findings("marker", {"a": values}, np.nan_to_num(values, nan=5))
     assert [finding.column for finding in found] == ["y", "a"]
-    assert all(f"data.missing: {codes}" in it.message and it.question for it in found)
+    assert all(str(it.advice[0][1]["data.missing"]) == codes and it.question for it in found)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_leaks(columns, target, words):
     (finding,) = findings("leak", {"c": C, "d": D} | columns, target)
     assert finding.column == ", ".join(columns)
     assert words in finding.message
-    assert "features.drop" in finding.message
+    assert ", ".join(finding.advice[0][1]["features.drop"]) == finding.column
     assert finding.question
 
 
@@ -198,7 +198,6 @@ def test_subjects(columns):
     target = A[pd.factorize(pd.Series(columns[subject]))[0]]
     (finding,) = findings("group", columns | {"b": B}, target)
     assert finding.column == subject
-    assert f"split.group to '{subject}'" in finding.message
     assert "100% of" in finding.message or "over 99% of" in finding.message
     assert named("group", {"b": B}, others=columns) == [subject]
     assert named("group", columns, settled=True) == []

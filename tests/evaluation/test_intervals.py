@@ -68,7 +68,7 @@ def test_intervals_are_lopsided_where_the_errors_are_and_take_a_level():
 @given(st.integers(0, 999), st.integers(4, 120), st.sampled_from([0.5, 0.9, 0.99]), st.booleans())
 def test_an_interval_holds_its_prediction_and_keeps_to_the_bounds(seed, rows, level, exact):
     predicted, target, weights = np.random.RandomState(seed).beta(0.3, 1, (3, rows))
-    errors = Errors(target if exact else predicted, target, weights + 1e-3, {})
+    errors = Errors(target if exact else predicted, target, weights + 1e-3, {}, np.ones(rows))
     band, _ = best_band(errors, np.arange(rows) % 4, level, (0, 1), threads=1)
     new = np.linspace(0, 1, 9)
     lower, upper = band.around(new, band.sizes(new, {}))
@@ -79,7 +79,7 @@ def test_few_rows_are_covered_as_often_as_promised():
     random, coverages = np.random.RandomState(0), []
     for _ in range(300):
         predicted = random.uniform(1, 9, 80)
-        errors = Errors(predicted, predicted + random.normal(size=80), np.ones(80), {})
+        errors = Errors(predicted, predicted + random.normal(size=80), np.ones(80), {}, np.ones(80))
         band, _ = best_band(errors, np.arange(80) % 4, 0.9, UNBOUNDED, threads=1)
         new = random.uniform(1, 9, 500)
         lower, upper = band.around(new, band.sizes(new, {}))
@@ -224,7 +224,7 @@ def test_an_interval_reaches_a_bound_that_many_targets_are_at():
     random = np.random.RandomState(0)
     target = np.where(random.rand(400) < 0.7, 0, random.normal(10, 1, 400))
     predicted = np.where(target > 0, 10, 0.005) * random.uniform(0.9, 1.1, 400)
-    errors = Errors(predicted, target, np.ones(400), {})
+    errors = Errors(predicted, target, np.ones(400), {}, np.ones(400))
     band, _ = best_band(errors, np.arange(400) % 4, 0.9, (0, np.inf), threads=1)
     new = np.array([0.05, 1, 10])
     lower, _ = band.around(new, band.sizes(new, {}))

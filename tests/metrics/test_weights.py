@@ -151,7 +151,7 @@ def questions(frame, **settings):
 )
 def test_a_survey_weight_is_a_question_until_it_is_the_weight(name):
     frame = weighted().rename(columns={"w": name})
-    assert f"set weight to '{name}'" in questions(frame)[name]
+    assert f"`weight: {name}`" in questions(frame)[name]
     assert questions(frame, weight=name).empty
 
 

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
+from tests.studies import run_on
+from tests.time.test_forecasts import IN_SERIES, stores
 
 from foldwise.report.figures import GROUPS, comparison, complexity, draw_figures, models, winner
 from foldwise.report.figures.canvas import house_style
 from foldwise.report.results import Results
 
-DRAWINGS = [draw for group in GROUPS.values() for draw in group]
+DRAWINGS = [draw for group in GROUPS.values() for draw in group if draw is not comparison.periods]
 pytestmark = pytest.mark.filterwarnings("error")
 
 
@@ -121,3 +123,11 @@ def test_each_model_has_its_own_colour_which_its_rank_does_not_change(edited):
     edited.table("leaderboard", lambda board: board[::-1])
     assert Results(edited.folder).colours == before
     assert len({*before.values()}) == len(before)
+
+
+def test_folds_in_time_are_labelled_by_their_dates():
+    run = run_on(stores(), split=IN_SERIES, cv={"folds": 3}, models="season, ols")
+    [axes] = comparison.periods(Results(run.after("report"))).axes
+    said = [label.get_text() for label in axes.get_xticklabels()]
+    assert said == ["2021-06-01", "2021-06-08", "2021-06-15"]
+    assert "The score in each period" in (run.workspace.folder / "report.html").read_text()

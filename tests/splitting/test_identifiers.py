@@ -64,7 +64,7 @@ def test_measurements_dates_and_subjects_are_kept(name, values):
 def test_the_message_says_how_to_keep_the_column():
     (finding,) = find_identifiers(pd.DataFrame({"id": COUNT, "key": COUNT}), ["key"])
     assert (finding.kind, finding.column, finding.rows) == ("identifier", "id", ROWS)
-    assert "features.use" in finding.message
+    assert finding.advice[0][1] == {"features.keep": ["id"]}
 
 
 @given(st.lists(st.floats(), min_size=30, max_size=30))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.model_selection import KFold, train_test_split
 from tests.studies import houses, run_on
 
-from foldwise.config.settings import CrossValidation, SplitSettings
+from foldwise.config.splitting import CrossValidation, SplitSettings
 from foldwise.errors import InputError
 from foldwise.splitting.copies import copy_sets
 from foldwise.splitting.dealing import assign_folds, hold_out
@@ -24,7 +24,7 @@ def finding(split, kind):
 @given(rows=st.integers(30, 300), share=st.floats(0.01, 0.6), seed=st.integers(0, 99))
 def test_the_plain_split_is_scikit_learns(rows, share, seed):
     settings = SplitSettings(test_size=share, seed=seed)
-    train, test = hold_out(np.arange(rows), settings)
+    train, test = hold_out(np.arange(rows), settings, CrossValidation())
     expected = train_test_split(np.arange(rows), test_size=share, random_state=seed)
     assert [train.tolist(), test.tolist()] == [part.tolist() for part in expected]
     folds = assign_folds(train, settings, CrossValidation(folds=7))
@@ -41,7 +41,7 @@ UNITS = st.lists(st.integers(2, 30), min_size=8, max_size=40).map(
 @given(units=UNITS)
 def test_a_group_is_never_on_both_sides(units):
     settings = SplitSettings(group="g", test_size=0.1)
-    train, test = hold_out(units, settings)
+    train, test = hold_out(units, settings, CrossValidation())
     assert len(test)
     assert not set(units[train]) & set(units[test])
     units = units[train]
@@ -58,7 +58,7 @@ def test_a_group_is_never_on_both_sides(units):
 @given(times=UNITS)
 def test_time_only_runs_forward(times):
     settings = SplitSettings(time="t", test_size=0.1)
-    train, test = hold_out(times, settings)
+    train, test = hold_out(times, settings, CrossValidation())
     assert times[train].max() < times[test].min()
     times = times[train]
     folds = assign_folds(times, settings, CrossValidation(folds=3))
@@ -135,9 +135,9 @@ def test_a_split_is_read_back_as_it_was(tmp_path):
         (houses(), {"target": "kind"}, "holds text"),
         (houses().assign(y=3), {}, "constant"),
         (houses().assign(y=np.nan), {}, "no row is left"),
-        (houses(9), {}, "too few rows for 10 folds"),
+        (houses(9), {"cv": {"folds": 10}}, "too few rows for 10 folds"),
         (houses(3), {"cv": {"folds": "loo"}}, "too few rows"),
-        (houses(), {"split": {"group": "kind"}}, "too few groups"),
+        (houses(), {"split": {"group": "kind"}, "cv": {"folds": 3}}, "too few groups"),
         (houses(), {"split": {"time": "kind"}}, "holds text"),
         (houses(), {"where": "a > 100"}, "no row is left"),
         (houses(), {"where": "kind > 1"}, "cannot compare 'kind'"),
@@ -162,4 +162,28 @@ def test_a_test_set_far_from_its_size_is_reported():
 
 def test_no_fold_trains_on_one_row():
     with pytest.raises(InputError, match="a single row"):
-        split_of(houses(20).assign(t=range(20)), split={"time": "t"})
+        split_of(houses(20).assign(t=range(20)), split={"time": "t"}, cv={"folds": 15})
+
+
+def test_a_small_table_gets_fewer_folds():
+    split = split_of(houses(9))
+    assert len(split.folds) == 7
+    assert "7 folds, not 10" in finding(split, "split").message
+
+
+@given(st.lists(st.sampled_from([1, 1, 1, 2, 3, 240]), min_size=2, max_size=70), st.booleans())
+def test_uneven_units_give_a_split_that_runs_if_there_is_one(sizes, in_time):
+    settings = SplitSettings(time="t") if in_time else SplitSettings(group="g")
+    rest = sizes[:-1] if in_time else sorted(sizes)[1:]
+    possible = sum(rest) >= 4 and sum(rest[: -2 if in_time else -1]) >= 2
+    units = np.repeat(np.arange(len(sizes)), sizes)
+    train, test = hold_out(units, settings, CrossValidation())
+    try:
+        folds = assign_folds(units[train], settings, CrossValidation())
+    except InputError:
+        assert not possible
+    else:
+        assert len(test)
+        assert all(
+            len(folds.train(at)) > 1 and len(folds.validation(at)) for at in range(len(folds))
+        )

@@ -18,6 +18,8 @@ studies:
     #   test_size: 0.2
     #   group: patient # if you will predict for new patients
     #   time: date # if you will predict the future
+    #   series: store # with time: the same stores are predicted later
+    #   horizon: 13 # with time: so many times ahead
 
     # With no `models`, every built-in family runs its default search.
     # models:

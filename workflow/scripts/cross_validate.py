@@ -15,6 +15,7 @@ from foldwise.sources.location import file_sha256
 from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
 from foldwise.store.files import write_json, write_text
+from foldwise.store.pipelines import FINAL_MODEL
 from foldwise.store.receipts import jobs_begun, receipt_path
 from foldwise.store.tables import save_tables
 from foldwise.store.versions import library_versions, version_of
@@ -22,6 +23,7 @@ from foldwise.store.versions import library_versions, version_of
 
 def run(job: Job) -> list[Path]:
     study, folder = job.study, job.folder
+    (folder / FINAL_MODEL).unlink(missing_ok=True)  # it is the last winner's
     split = Split.load(folder)
     standings = Standings([Record.load(folder, name) for name in study.models], split, study.metric)
     intervals = Intervals.learned(standings.winner, split, study, job.threads)
@@ -60,7 +62,7 @@ def _remove_leftovers(job: Job) -> None:
     for begun in jobs_begun(folder):
         kind, _, name = begun.partition("-")
         wanted = job.study.models if kind == "fit" else job.study.files_to_predict
-        if name in wanted or not name.strip("."):
+        if kind not in ("fit", "predict") or name in wanted or not name.strip("."):
             continue
         if kind == "fit":
             shutil.rmtree(folder / "models" / name, ignore_errors=True)

@@ -59,8 +59,13 @@ class FinishedStudy:
 
     def model(self, name: str | None = None) -> "Pipeline":
         """A model's scikit-learn pipeline, which takes raw columns. With no name, the winner's."""
+        from threadpoolctl import threadpool_limits
+
+        from foldwise.fitting.final import pipeline_to_use
+
         stored = StoredStudy(self._folder)
-        return stored.pipeline(name or stored.summary["winner"])
+        with threadpool_limits(1):  # which puts the caller's limits back
+            return pipeline_to_use(stored, name or stored.summary["winner"], usable_cores())
 
     def predict(
         self, rows: pd.DataFrame | str | os.PathLike[str], model: str | None = None
@@ -70,8 +75,8 @@ class FinishedStudy:
 
         from foldwise.evaluation.predictions import ADDED, Predictor
 
-        predictor = Predictor(StoredStudy(self._folder), model, usable_cores())
-        with threadpool_limits(1):  # which puts the caller's limits back
+        with threadpool_limits(1):
+            predictor = Predictor(StoredStudy(self._folder), model, usable_cores())
             if not isinstance(rows, str | os.PathLike):
                 return predictor.for_frame(rows)
             require_file(path := Path(rows).expanduser())

@@ -7,6 +7,7 @@ from foldwise.audit.gaps import find_gaps_and_constants
 from foldwise.audit.groups import find_groups
 from foldwise.audit.leaks import find_leaks
 from foldwise.audit.markers import find_markers
+from foldwise.audit.places import find_places
 from foldwise.audit.redundancy import find_redundancy
 from foldwise.audit.sample import Sample
 from foldwise.audit.times import find_times
@@ -28,10 +29,12 @@ def audit(
     # Extreme values overflow to a statistic that is not finite, which passes no test.
     with np.errstate(all="ignore"):
         sample = Sample.draw(columns, target)
+        groups = [] if grouped else find_groups(every_column, target)
         return [
             *find_leaks(sample),
-            *([] if grouped else find_groups(every_column, target)),
-            *([] if timed else find_times(every_column, target)),
+            *groups,
+            *([] if grouped or groups else find_places(every_column)),
+            *([] if timed else find_times(every_column, len(target))),
             *find_markers([target, *columns.values()]),
             *find_gaps_and_constants(columns.values()),
             *find_redundancy(sample),

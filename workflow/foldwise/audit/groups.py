@@ -51,8 +51,7 @@ def _question(column: pd.Series, reason: str, target: pd.Series) -> Finding | No
     message = (
         f"'{column.name}' looks like a subject {reason}: {len(subjects):,} values with "
         f"{rows / len(subjects):,.1f} rows each, and {percent(share)} of the target's variance "
-        "lies between them. The scores are for new rows of known subjects, and may be far too "
-        f"good for new subjects; to score those, set split.group to '{column.name}'."
+        "lies between them."
     )
     return Finding("group", str(column.name), rows, message, question=True)
 

@@ -44,12 +44,14 @@ def find_leaks(sample: Sample) -> list[Finding]:
     for columns, evidence in chain(_formulas(sample), _proxies(sample), _bins(sample)):
         if named.isdisjoint(columns) and len(findings) < MOST_REPORTED:
             named.update(columns)
-            it = "it" if len(columns) == 1 else "them"
             message = (
                 f"{evidence}. If you will not know {listing(columns)} when you predict, the scores "
-                f"are too good: list {it} in features.drop."
+                "are too good."
             )
-            findings.append(Finding("leak", ", ".join(columns), sample.table_rows, message, True))
+            advice = [("In that case", {"features.drop": columns})]
+            findings.append(
+                Finding("leak", ", ".join(columns), sample.table_rows, message, True, advice)
+            )
     return findings
 
 

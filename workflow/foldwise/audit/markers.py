@@ -34,10 +34,11 @@ def find_markers(columns: Iterable[pd.Series]) -> Iterator[Finding]:
             codes, rows = [f"{code:.12g}" for code in sorted(found)], sum(found.values())
             message = (
                 f"'{column.name}' is {' or '.join(codes)} in {training_rows(rows)}, and otherwise "
-                f"lies between {low:g} and {high:g}. It is used as a number; if it marks a "
-                f"missing value, set data.missing: [{', '.join(codes)}]."
+                f"lies between {low:g} and {high:g}. It is used as a number."
             )
-            yield Finding("marker", str(column.name), rows, message, question=True)
+            missing = [int(code) if code.is_integer() else code for code in sorted(found)]
+            advice = [("If it marks a missing value", {"data.missing": missing})]
+            yield Finding("marker", str(column.name), rows, message, True, advice)
 
 
 def _peel_codes(values: np.ndarray) -> tuple[dict[float, int], np.ndarray]:

@@ -21,7 +21,8 @@ EXPOSURE = re.compile(
 )
 UNRELATED = 0.3  # a correlation of ranks
 RATE = (
-    "Under that weight the target must be a rate, such as claims divided by '{0}', and not a count."
+    "With it as the weight, the target must be a rate, such as claims divided by '{0}', and not "
+    "a count."
 )
 
 
@@ -31,17 +32,14 @@ def find_weights(features: pd.DataFrame, target: pd.Series) -> Iterator[Finding]
         if not is_number(column) or not 0 <= column.min() < column.max():
             continue
         if _is_exposure(name) and _counts_events(target):
-            advice = (
-                f"If rows were observed for so long, set weight to '{name}'. {RATE.format(name)}"
-            )
-            kind = "an exposure"
+            kind, condition = "an exposure", "If rows were observed for so long"
         elif _is_survey_weight(name, features, target):
-            advice = f"If it says how many a row stands for, set weight to '{name}'."
-            kind = "a survey weight"
+            kind, condition = "a survey weight", "If it says how many a row stands for"
         else:
             continue
-        message = f"'{name}' looks like {kind}, and is used as a feature. {advice}"
-        yield Finding("weight", name, len(column), message, question=True)
+        message = f"'{name}' looks like {kind}, and is used as a feature."
+        message += f" {RATE.format(name)}" * _is_exposure(name)
+        yield Finding("weight", name, len(column), message, True, [(condition, {"weight": name})])
 
 
 def find_count_under_exposure(weight: str, target: pd.Series) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """Values that lie far from all others in their column, such as a typing error."""
 
 from collections.abc import Iterator
+from keyword import iskeyword
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from foldwise.audit.sample import is_date, is_number, side_by_side, standardize
 from foldwise.audit.wording import figure, percent
 from foldwise.errors import listed
+from foldwise.features.definitions import as_labels
 from foldwise.reading.cells import spell
 from foldwise.reading.findings import Finding
 
@@ -58,11 +60,26 @@ def find_wild_values(features: pd.DataFrame, target: pd.Series) -> Iterator[Find
         ends = [(spell if is_date(column) else figure)(end) for end in (rest.min(), rest.max())]
         message = (
             f"'{column.name}' is {listed(places, 6)} (counted from 0), and otherwise lies between "
-            f"{ends[0]} and {ends[1]}. If that is a mistake, correct it, or "
-            f"leave it out with `where`. It causes {percent(share)} of a straight-line fit's "
+            f"{ends[0]} and {ends[1]}. It causes {percent(share)} of a straight-line fit's "
             "squared error."
         )
-        yield Finding("wild", str(column.name), len(rows), message, question=share >= MATTERS)
+        name, mistake = str(column.name), "If that is a mistake, correct it. To do without it"
+        lines = (
+            _leaving_out(column, rest)
+            if column is target
+            else {"features.recode": {name: dict.fromkeys(as_labels(column[rows]))}}
+        )
+        yield Finding("wild", name, len(rows), message, share >= MATTERS, [(mistake, lines)])
+
+
+def _leaving_out(target: pd.Series, rest: pd.Series) -> dict[str, Any]:
+    name = str(target.name)
+    name = name if name.isidentifier() and not iskeyword(name) else f"`{name}`"
+    ends = {">=": (rest.min(), target.min()), "<=": (rest.max(), target.max())}
+    tests = [
+        f"{name} {sign} {kept.item()!r}" for sign, (kept, wild) in ends.items() if kept != wild
+    ]
+    return {"where": " and ".join(tests)}
 
 
 def _share_of_error(

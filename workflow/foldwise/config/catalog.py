@@ -8,17 +8,21 @@ from pathlib import Path
 class Listing:
     """What the workflow must know about a family without importing it.
 
-    `tier` orders families by how hard their models are to explain. A `slow` family starts first,
-    gets most of the cores and may be spread over jobs. A `default` one runs with no `models`.
+    `tier` orders families by how hard their models are to explain; at 0 it is a floor, which uses
+    no feature. A `slow` family starts first, gets most of the cores and may be spread over jobs.
+    A `default` one runs with no `models`. One that is `in_time` needs `split.time`.
     """
 
     tier: int
     slow: bool = False
     default: bool = True
+    in_time: bool = False
 
 
 FAMILIES = {
     "mean": Listing(tier=0),
+    "last": Listing(tier=0, in_time=True),
+    "season": Listing(tier=0, in_time=True),
     "ols": Listing(tier=1),
     "ridge": Listing(tier=1),
     "lasso": Listing(tier=1),

@@ -17,6 +17,7 @@ def config_schema() -> str:
     sections["Source"] = _either(sections["Source"], {"type": "string"})
     sections["Model"] = _either(sections["Model"], {"type": "null"})
     study = sections["Study"]["properties"]
+    sections["Study"]["patternProperties"] = {rf"^({'|'.join(study)})\.": {}}
     study["models"] = _either(study["models"], {"type": ["array", "string"]})
     study["target"] = _either(study["target"], {"type": "array", "items": study["target"]})
     several = {key: value for key, value in schema.items() if key != "$defs"}

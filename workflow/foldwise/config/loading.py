@@ -92,7 +92,7 @@ def _as_input_error() -> Iterator[None]:
 
 def _without_strays(given: Mapping[str, Any]) -> dict[str, Any]:
     for key in given:
-        if key in Study.model_fields:
+        if str(key).partition(".")[0] in Study.model_fields:
             raise InputError("beside `studies`, this key belongs inside a study.", key)
         if key not in Config.model_fields:
             known = [*Config.model_fields, *Study.model_fields]

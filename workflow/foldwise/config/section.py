@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    model_validator,
+)
 
 from foldwise.errors import InputError, suggest
 
@@ -13,6 +20,7 @@ def _as_list(value: Any) -> Any:
 
 Column = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 OneOrMore = BeforeValidator(_as_list)
+Columns = Annotated[list[Column], OneOrMore, AfterValidator(lambda names: sorted(set(names)))]
 
 
 class Section(BaseModel):

@@ -14,15 +14,19 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     PrivateAttr,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
 
 from foldwise.config.catalog import FAMILIES
 from foldwise.config.expression import Expression
+from foldwise.config.lines import nested
 from foldwise.config.metrics import METRICS
-from foldwise.config.section import Column, OneOrMore, Section
+from foldwise.config.section import Column, Columns, OneOrMore, Section
+from foldwise.config.settled import Answer
 from foldwise.config.source import Source, file_stem
+from foldwise.config.splitting import CrossValidation, Final, SplitSettings
 from foldwise.config.values import MAX_CANDIDATES, Range, as_values, typed
 from foldwise.errors import InputError, suggest
 
@@ -57,51 +61,33 @@ MetricName = Annotated[str, AfterValidator(_metric), Field(json_schema_extra={"e
 Name = Annotated[str, AfterValidator(_folder_name)]
 Label = Annotated[str, BeforeValidator(_label)]
 Formula = Annotated[str, AfterValidator(lambda text: Expression(text).text)]
-Columns = Annotated[list[Column], OneOrMore, AfterValidator(lambda names: sorted(set(names)))]
 Values = Annotated[Any, PlainValidator(as_values), PlainSerializer(_plain)]
 
 
 class Features(Section):
     use: Columns | None = None
     drop: Columns = Field(default_factory=list)
+    keep: Columns = Field(default_factory=list)
     derive: dict[Column, Formula] = Field(default_factory=dict)
     recode: dict[Column, dict[Label, Label | None]] = Field(default_factory=dict)
     categorical: Columns = Field(default_factory=list)
+    past: bool | None = None
 
     def refined_by(self, own: "Features") -> "Features":
         """A model's own features add to the study's; its `use` replaces the study's choice."""
-        dropped = set(self.drop) - set(own.use or [])
+        dropped = set(self.drop) - {*(own.use or []), *own.keep}
         return Features(
             use=self.use if own.use is None else own.use,
             drop=[*dropped, *own.drop],
+            keep=self.keep * (own.use is None) + own.keep,
             derive=self.derive | own.derive,
             recode={
                 name: self.recode.get(name, {}) | own.recode.get(name, {})
                 for name in self.recode | own.recode
             },
             categorical=self.categorical + own.categorical,
+            past=self.past if own.past is None else own.past,
         )
-
-
-class SplitSettings(Section):
-    test_size: float = Field(default=0.2, ge=0, lt=1)
-    seed: int = Field(default=1, ge=0, lt=2**31)
-    group: Column | None = None
-    time: Column | None = None
-    duplicates: Literal["auto", "together", "independent"] = "auto"
-
-
-class CrossValidation(Section):
-    folds: Annotated[int, Field(ge=2, le=1000)] | Literal["loo"] | None = None
-    repeats: int = Field(default=1, ge=1, le=100)
-
-    @field_validator("folds", mode="wrap")
-    @classmethod
-    def _one_message(cls, given: Any, validate: Any) -> Any:
-        try:
-            return validate(given.casefold() if isinstance(given, str) else given)
-        except ValueError:
-            raise InputError(f"give a whole number from 2 to 1000, or loo, not {given}.") from None
 
 
 class Model(Section):
@@ -123,6 +109,10 @@ class Model(Section):
         return "#" in (self.estimator or "")
 
     @property
+    def is_floor(self) -> bool:
+        return FAMILIES[self.family].tier == 0
+
+    @property
     def pickled(self) -> bytes:
         return self._pickled
 
@@ -142,7 +132,7 @@ class Model(Section):
             )
         if (self.family == "custom") != (self.estimator is not None):
             raise InputError("`family: custom` goes with `estimator`, such as sklearn.svm.SVR.")
-        if self.family in ("mean", "blend") and self.params:
+        if self.family in ("mean", "last", "blend") and self.params:
             raise InputError(f"{self.family} takes no parameters.", next(iter(self.params)))
         if self.family == "blend" and self.features != Features():
             raise InputError("a blend uses the features of the models in it.", "features")
@@ -163,12 +153,25 @@ class Study(Section):
     split: SplitSettings = Field(default_factory=SplitSettings)
     cv: CrossValidation = Field(default_factory=CrossValidation)
     models: dict[Name, Model] = Field(default_factory=dict, validate_default=True)
+    final: Final = Field(default_factory=Final)
+    settled: Annotated[list[Answer], OneOrMore] = Field(default_factory=list)
     predict: Annotated[list[str], OneOrMore] = Field(default_factory=list)
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return nested(
+            {key: Source.expand(one) if key == "data" else one for key, one in given.items()}
+        )
 
     @field_validator("models", mode="before")
     @classmethod
-    def _name_families(cls, given: Any) -> Any:
-        names = given or [name for name, listing in FAMILIES.items() if listing.default]
+    def _name_families(cls, given: Any, info: ValidationInfo) -> Any:
+        in_time = "split" in info.data and bool(info.data["split"].time)
+        names = given or [
+            name for name, one in FAMILIES.items() if one.default and (in_time or not one.in_time)
+        ]
         if isinstance(names, str):
             names = [name.strip() for name in names.split(",")]
         if isinstance(names, list) and all(isinstance(name, str) for name in names):
@@ -210,7 +213,18 @@ class Study(Section):
             raise InputError("loo would train on the future. Give a number of folds.", "cv.folds")
         if self.cv.repeats > 1 and (self.split.time or self.cv.folds == "loo"):
             raise InputError("with split.time or loo, every repeat is the same.", "cv.repeats")
+        for name, model in self.models.items():
+            if FAMILIES[model.family].in_time and not self.split.time:
+                raise InputError(
+                    "this looks back in time, so it needs split.time.", f"models.{name}"
+                )
         return self
+
+    @property
+    def predicts_from_all_rows(self) -> bool:
+        """Whether the model that predicts is fitted again, on the test rows too."""
+        rows = self.final.rows or ("all" if self.split.time else "train")
+        return rows == "all" and self.split.test_size > 0
 
     @property
     def given_bounds(self) -> tuple[float, float] | None:
@@ -229,7 +243,7 @@ class Study(Section):
     @property
     def features_in_use(self) -> list[Features]:
         """The feature settings that some model really uses; the study's if none does."""
-        fitted = [name for name in self.blend_members if self.models[name].family != "mean"]
+        fitted = [name for name in self.blend_members if not self.models[name].is_floor]
         settings = map(self.features_of, fitted)
         return list({one.model_dump_json(): one for one in settings}.values()) or [self.features]
 

@@ -1,13 +1,15 @@
 """A model's prediction intervals, as they are stored and applied."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from foldwise.evaluation.leads import Growth
 from foldwise.features.recipe import Recipe
 
 TREES_FILE = "error_size.txt"
@@ -32,7 +34,8 @@ class Band:
     the `columns`. Between the predictions in `knots`, `low` and `high` are interpolated.
 
     It keeps to the bounds `least` and `most`. Where many targets are exactly at one, it reaches
-    that bound for predictions under `least_until`, or over `most_from`.
+    that bound for predictions under `least_until`, or over `most_from`. In time, the size
+    is also multiplied by the `growth` at the row's lead.
     """
 
     low: list[float]
@@ -46,6 +49,7 @@ class Band:
     most: float | None = None
     least_until: float | None = None
     most_from: float | None = None
+    growth: Growth | None = None
 
     @property
     def kind(self) -> str:
@@ -56,21 +60,26 @@ class Band:
 
     def described(self) -> dict[str, Any]:
         """For the summary. The trees are in a file of their own."""
-        return {name: value for name, value in vars(self).items() if name != "trees"}
+        return {name: value for name, value in asdict(self).items() if name != "trees"}
 
     @classmethod
     def stored(cls, described: dict[str, Any], folder: Path) -> "Band":
         trees = (folder / TREES_FILE).read_text() if described.get("columns") else ""
-        return cls(**described, trees=trees)
+        growth = described.get("growth") and Growth(**described["growth"])
+        return replace(cls(**described, trees=trees), growth=growth)
+
+    @cached_property
+    def _booster(self) -> Any:
+        from lightgbm import Booster
+
+        return Booster(model_str=self.trees)
 
     def sizes(self, predictions: np.ndarray, columns: Columns) -> np.ndarray:
         predictions = self.within_bounds(predictions)
         sizes = (np.abs(predictions) + self.offset) ** self.power
         if self.trees and len(predictions):
-            from lightgbm import Booster
-
             inputs = inputs_of(predictions, columns, self.columns)
-            sizes *= Booster(model_str=self.trees).predict(inputs, num_threads=1)
+            sizes *= self._booster.predict(inputs, num_threads=1)
         return sizes
 
     def around(self, predictions: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -83,6 +92,15 @@ class Band:
         if self.most_from is not None:
             ends[1, predictions >= self.most_from] = self.most
         return ends
+
+    def allowing(self, targets: list[float]) -> "Band":
+        """Without a bound that one of these has crossed."""
+        band = self
+        if self.least is not None and min(targets, default=np.inf) < self.least:
+            band = replace(band, least=None, least_until=None)
+        if self.most is not None and max(targets, default=-np.inf) > self.most:
+            band = replace(band, most=None, most_from=None)
+        return band
 
     def within_bounds(self, ends: np.ndarray) -> np.ndarray:
         least, most = self.least, self.most

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.optimize import isotonic_regression
 from foldwise.config.expression import LARGEST
 from foldwise.evaluation import error_size
 from foldwise.evaluation.band import Band, Columns
+from foldwise.evaluation.dependence import Dependence
 from foldwise.search.threads import in_parallel
 
 FEWEST_FOR_A_POWER, FEWEST_FOR_TREES = 30, 150
@@ -21,20 +23,30 @@ WORTHWHILE = 0.5  # standard errors, by which a richer kind must beat the plaine
 
 @dataclass(frozen=True)
 class Errors:
-    """Out-of-fold predictions of some rows, with all that their intervals may depend on."""
+    """Out-of-fold predictions of some rows, with all that their intervals may depend on.
+
+    `growth` is what a row's lead does to its size. Rows of one of the `clusters` may err together.
+    """
 
     predictions: np.ndarray
     target: np.ndarray
     weights: np.ndarray
     columns: Columns
+    growth: np.ndarray
+    clusters: np.ndarray | None = None
 
     @property
     def misses(self) -> np.ndarray:
         return self.target - self.predictions
 
+    @cached_property
+    def dependence(self) -> Dependence:
+        return Dependence.of(self.misses / self.growth, self.weights, self.clusters)
+
     def take(self, rows: np.ndarray) -> "Errors":
         columns = {name: values[rows] for name, values in self.columns.items()}
-        return Errors(self.predictions[rows], self.target[rows], self.weights[rows], columns)
+        own = self.predictions[rows], self.target[rows], self.weights[rows]
+        return Errors(*own, columns, self.growth[rows])
 
 
 def best_band(
@@ -48,12 +60,18 @@ def best_band(
     least, most = (float(bound) if np.isfinite(bound) else None for bound in bounds)
     constant = Band([0.0], [0.0], least=least, most=most)
     errors = replace(errors, predictions=constant.within_bounds(errors.predictions))
-    tails = _effective_rows(errors.weights) * (1 - level) / 2 / ROWS_IN_A_TAIL
+    tails = (
+        min(_effective_rows(errors.weights), errors.dependence.rows)
+        * (1 - level)
+        / 2
+        / ROWS_IN_A_TAIL
+    )
     knot_counts = [0, 1] if tails >= 1 else [0]
     if (most_knots := min(int(tails / 10), MOST_KNOTS)) > 1:
         knot_counts.append(most_knots)
     options = []
-    for band, sizes in _sized(constant, errors, held, threads):
+    for band, own_sizes in _sized(constant, errors, held, threads):
+        sizes = own_sizes * errors.growth
         for knots in knot_counts:
             ends = np.empty((2, len(parts)))
             for rows in held:
@@ -61,8 +79,18 @@ def best_band(
                 ends[:, rows] = shaped.around(errors.predictions[rows], sizes[rows])
             options.append((band, sizes, knots, ends))
     scores = [interval_scores(ends, errors.target, level) * errors.weights for *_, ends in options]
+    if errors.clusters is not None:
+        cluster = np.unique(errors.clusters, return_inverse=True)[1]
+        scores = [np.bincount(cluster, one) for one in scores]
     band, sizes, knots, ends = options[_plainest_good(scores)]
-    return _shaped(band, errors, sizes, slice(None), level, knots), ends
+    band = _shaped(band, errors, sizes, slice(None), level, knots)
+    # The next group or period may be unlike the few that were seen.
+    ratios = Dependence.of(errors.misses / sizes, errors.weights, errors.clusters)
+    if (widening := ratios.widening(level)) == 1:
+        return band, ends
+    low, high = (np.array([band.low, band.high]) * widening).tolist()
+    ends = band.within_bounds(errors.predictions + widening * (ends - errors.predictions))
+    return replace(band, low=low, high=high), ends
 
 
 def interval_scores(ends: np.ndarray, target: np.ndarray, level: float) -> np.ndarray:
@@ -74,13 +102,13 @@ def _sized(
     constant: Band, errors: Errors, held: list[np.ndarray], threads: int
 ) -> Iterator[tuple[Band, np.ndarray]]:
     """Each model of the errors' size, the plainest first, with its sizes for these rows."""
-    rows, sizes = len(errors.target), error_size.fitted_sizes(errors.misses)
+    rows, sizes = len(errors.target), error_size.fitted_sizes(errors.misses / errors.growth)
     yield constant, np.ones(rows)
     if rows < FEWEST_FOR_A_POWER:
         return
     power = error_size.as_a_power(constant, errors.predictions, sizes, errors.weights)
     yield power, power.sizes(errors.predictions, {})  # one number needs no cross-fitting
-    if rows < FEWEST_FOR_TREES or not errors.columns:
+    if min(rows, errors.dependence.rows) < FEWEST_FOR_TREES or not errors.columns:
         return
 
     def trees_without(left_out: np.ndarray) -> Band:

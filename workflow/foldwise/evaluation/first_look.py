@@ -1,30 +1,33 @@
 """The audit and a first look at the data, from the training rows."""
 
-import re
 from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
 
+from foldwise.audit.breaks import find_breaks
 from foldwise.audit.checks import audit
+from foldwise.audit.places import DEGREES, coordinates
 from foldwise.audit.weights import find_count_under_exposure, find_weights
 from foldwise.audit.wild import find_wild_values
 from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
 from foldwise.errors import listed
+from foldwise.evaluation.advice import advised
 from foldwise.evaluation.showing import PLOTTED_ROWS, shown_rows, strongest, value_and_label
+from foldwise.evaluation.stakes import weighed
 from foldwise.features.definitions import as_labels
 from foldwise.features.planning import plan_recipe
 from foldwise.features.recipe import Recipe
 from foldwise.features.target import bounds_of
 from foldwise.reading.findings import Finding
 from foldwise.splitting.split import Split
+from foldwise.store.outputs import columns_of
 from foldwise.store.tables import as_table
 
 MAIN_FEATURES = 6
 MAPPED_ROWS = 20_000
 MANY_LEVELS = 100
-COORDINATES = {"longitude": (r"lon|long|lng|longitude", 360), "latitude": (r"lat|latitude", 90)}
 
 
 def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
@@ -35,14 +38,10 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
     roles = split.roles
     spoken_for = [*features.columns, roles.target, roles.weight, *roles.other_targets]
     unused = train.columns.drop(spoken_for, errors="ignore")
+    grouped = bool(roles.group or roles.series or roles.near)
+    audited = audit(features, target, others=train[unused], grouped=grouped, timed=bool(roles.time))
     findings = [
-        *audit(
-            features,
-            target,
-            others=train[unused],
-            grouped=bool(roles.group),
-            timed=bool(roles.time),
-        ),
+        *weighed(audited, study, split, recipes[0]),
         *(
             find_count_under_exposure(roles.weight, target)
             if roles.weight
@@ -53,14 +52,16 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
         *_beyond_the_bounds(study, split),
         *(_as_handled(finding, features) for finding in split.findings),
         *_encodings(recipes),
+        *(find_breaks(train, roles.time, roles.series) if roles.time else []),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
     ]
+    findings = [advised(finding, study, split) for finding in findings if finding.message]
     lowest = target.min()  # bins far from zero could be narrower than a float's steps
     counts, limits = np.histogram(target - lowest, bins=_bins(target - lowest))
     limits = limits + lowest
     distribution = {"low": limits[:-1], "high": limits[1:], "rows": counts}
     return {
-        "audit": as_table("audit", [asdict(finding) for finding in findings if finding.message]),
+        "audit": as_table("audit", list(map(asdict, findings))),
         "target_distribution": as_table("target_distribution", distribution),
         "relations": as_table("relations", _relations(shown_rows(features, PLOTTED_ROWS), target)),
         "map": as_table("map", _map(shown_rows(train, MAPPED_ROWS), roles.target)),
@@ -88,10 +89,10 @@ def _beyond_the_bounds(study: Study, split: Split) -> list[Finding]:
     kept = "between 0 and 1" if most == 1 else "at 0 or above"
     message = (
         f"'{split.roles.target}' is {kept} in every training row, so predictions and intervals "
-        f"keep to that, yet it is not in {rows:,} of the test rows. If it can go further, set "
-        "bounds: [null, null]."
+        f"keep to that, yet it is not in {rows:,} of the test rows."
     )
-    return [Finding("bounds", split.roles.target, rows, message, question=True)]
+    advice = [("If it can go further", {"bounds": [None, None]})]
+    return [Finding("bounds", split.roles.target, rows, message, True, advice)]
 
 
 def _two_values(target: pd.Series) -> list[Finding]:
@@ -128,8 +129,12 @@ def _encodings(recipes: list[Recipe]) -> list[Finding]:
 
 
 def _left_out(unused: list[str], recipes: list[Recipe], split: Split) -> list[Finding]:
-    sources = {name for recipe in recipes for name in recipe.sources}
-    if not (names := [name for name in unused if name not in (*sources, split.roles.group)]):
+    roles, sources = split.roles, {name for recipe in recipes for name in recipe.sources}
+    if not (
+        names := [
+            name for name in unused if name not in (*sources, roles.group, roles.time, roles.series)
+        ]
+    ):
         return []
     return [Finding("unused", "", 0, f"As the config asks, no model uses {listed(names, 12)}.")]
 
@@ -150,14 +155,6 @@ def _relations(features: pd.DataFrame, target: pd.Series) -> pd.DataFrame:
 
 
 def _map(train: pd.DataFrame, target: str) -> pd.DataFrame | None:
-    found = {}
-    for axis, (names, limit) in COORDINATES.items():
-        for name, values in train.items():
-            words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
-            named = any(re.fullmatch(names, word) for word in words)
-            if named and values.dtype.kind in "if" and values.abs().max() <= limit:
-                found[axis] = values
-                break
-    if len(found) < len(COORDINATES):
+    if not (names := coordinates(train.items(), DEGREES)):
         return None
-    return pd.DataFrame(found | {"target": train[target]}).dropna()
+    return train[[*names, target]].set_axis(columns_of("map"), axis=1).dropna()

@@ -1,5 +1,6 @@
 """Predictions for new rows, with an interval and a note on what makes one doubtful."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,14 +12,18 @@ from foldwise.config.estimators import importing_from
 from foldwise.config.matching import match_column
 from foldwise.errors import InputError, listed
 from foldwise.evaluation.band import Band, columns_of
+from foldwise.evaluation.forecast import Forecast
 from foldwise.features.recipe import Recipe
-from foldwise.features.slots import UNSEEN
+from foldwise.features.slots import UNSEEN, as_numbers
+from foldwise.fitting.final import pipeline_to_use
 from foldwise.fitting.record import Record
+from foldwise.reading.column_names import locate
 from foldwise.reading.frames import plain_frame
-from foldwise.reading.schema import conform
+from foldwise.reading.schema import Schema, conform
 from foldwise.reading.table import read_new_rows
 from foldwise.search.threads import predict_in_chunks
 from foldwise.splitting.split import Split
+from foldwise.store.files import read_json
 from foldwise.store.pipelines import module_folders
 from foldwise.store.study import StoredStudy
 
@@ -42,8 +47,9 @@ class Predictor:
     def __init__(self, stored: StoredStudy, model: str | None = None, threads: int = 1) -> None:
         self._stored, self._threads = stored, threads
         self._model = model or stored.summary["winner"]
-        self._pipeline = stored.pipeline(self._model)
+        self._pipeline = pipeline_to_use(stored, self._model, threads)
         self._recipes = recipes_of(self._pipeline)
+        self._final = stored.summary["final"]
         fields = {field.name: field for recipe in self._recipes for field in recipe.schema.fields}
         self._schema = replace(self._recipes[0].schema, fields=tuple(fields.values()))
 
@@ -69,21 +75,47 @@ class Predictor:
     def _added(self, given: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
         with importing_from(*module_folders(self._stored.folder)):
             predictions = predict_in_chunks(self._pipeline, typed, self._threads)
-        doubts, beyond = _doubts(self._recipes, given, typed)
-        band, target = self._band(), self._stored.summary["design"]["target"]
+        time = self._final["forecast"] and self._final["forecast"]["time"]
+        doubts, beyond = _doubts(self._recipes, given, typed, time)
+        band, target = (
+            self._band().allowing(self._final["target_range"] or []),
+            self._stored.summary["design"]["target"],
+        )
         impossible = band.within_bounds(predictions) != predictions
         doubts.append(("outside the bounds", target, impossible))
-        ends = self._interval(band, predictions, typed, beyond)
-        columns = predictions, *ends, _notes(doubts, len(typed))
+        sizes = band.sizes(predictions, columns_of(self._recipes, typed) if band.trees else {})
+        if band.growth and self._final["forecast"]:
+            later, leads, new = self._placed_in_time(given, typed, band.growth.reach)
+            doubts, sizes, beyond = later + doubts, sizes * band.growth(leads), np.fmax(beyond, new)
+        columns = (
+            predictions,
+            *self._ends(band, predictions, sizes, beyond),
+            _notes(doubts, len(typed)),
+        )
         return pd.DataFrame(dict(zip(ADDED, columns, strict=True)), given.index)
 
-    def _interval(
-        self, band: Band, predictions: np.ndarray, typed: pd.DataFrame, beyond: np.ndarray
+    def _placed_in_time(
+        self, given: pd.DataFrame, typed: pd.DataFrame, reach: int
+    ) -> tuple[list[Doubt], np.ndarray, np.ndarray]:
+        """Doubts, leads, and which rows are of a new series. The model itself may need no time."""
+        forecast = Forecast.stored(self._final["forecast"])
+        if others := locate([one for one in forecast.columns if one not in typed], given.columns):
+            description = read_json(self._stored.folder / "data" / "split.json")
+            schema = Schema.from_json(json.dumps(description["schema"])).select(others)
+            typed = pd.concat([typed, conform(given, schema)], axis=1)
+        leads, missed = forecast.leads(typed), forecast.missed_times(typed)
+        doubts = [
+            ("beyond the horizon", forecast.time, leads > reach),
+            ("new series", str(forecast.series), np.isnan(missed)),
+            ("gap in its past", str(forecast.series), missed > 0),
+        ]
+        return doubts, np.where(leads > 0, leads, reach), np.isnan(missed)
+
+    def _ends(
+        self, band: Band, predictions: np.ndarray, sizes: np.ndarray, beyond: np.ndarray
     ) -> np.ndarray:
         """No out-of-fold error speaks for a row far outside the data, so any target is possible."""
-        seen = self._stored.summary["design"].get("target_range")
-        sizes = band.sizes(predictions, columns_of(self._recipes, typed) if band.trees else {})
-        if not seen:  # the study's intervals were learned without it, and stay as they were
+        if not (seen := self._final["target_range"]):  # the intervals were learned without it
             return band.around(predictions, sizes)
         ends = band.around(predictions, sizes * (1 + np.minimum(beyond, FAR)))
         widest = np.array([np.minimum(ends[0], seen[0]), np.maximum(ends[1], seen[1])])
@@ -101,7 +133,7 @@ class Predictor:
 
 
 def _doubts(
-    recipes: list[Recipe], written: pd.DataFrame, typed: pd.DataFrame
+    recipes: list[Recipe], written: pd.DataFrame, typed: pd.DataFrame, time: str | None
 ) -> tuple[list[Doubt], np.ndarray]:
     """And by how many of its own ranges each row's farthest feature is outside."""
     doubts: list[Doubt] = []
@@ -116,6 +148,8 @@ def _doubts(
                 doubts.append(("unseen category", name, feature.columns(values[name])[0] == UNSEEN))
             else:
                 beyond = feature.beyond(values[name])
+                if name == time:  # a later time is the point, and has a lead instead
+                    beyond[as_numbers(values[name]) > feature.span[1]] = 0
                 doubts.append((f"just {OUTSIDE}", name, (beyond > 0) & (beyond <= FAR)))
                 doubts.append((f"far {OUTSIDE}", name, beyond > FAR))
                 if feature.span[0] < feature.span[1]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from foldwise.evaluation.leads import fold_leads
 from foldwise.evaluation.showing import PLOTTED_ROWS, brief_labels, shown_rows, strongest
 from foldwise.evaluation.standings import Standings
 from foldwise.features.slots import GAP_LABEL
@@ -15,6 +16,7 @@ MAIN_COLUMNS = 3
 PARTS = 5
 MOST_VALUES = 7
 OTHERS = "(others)"
+LEAD = "(times ahead)"
 
 
 def slices(standings: Standings, rows: np.ndarray, covered: np.ndarray) -> pd.DataFrame:
@@ -27,6 +29,8 @@ def slices(standings: Standings, rows: np.ndarray, covered: np.ndarray) -> pd.Da
     main = strongest(shown[names], train[split.roles.target], MAIN_COLUMNS)
     fifths = np.array_split(np.argsort(predicted, kind="stable"), min(PARTS, len(rows)))
     parts = {"prediction": [(_span(pd.Series(predicted[at])), at) for at in fifths]}
+    if split.roles.time:
+        parts[LEAD] = list(_by_value(pd.Series(fold_leads(split, rows))))
     parts |= {name: list(_by_value(train[name].reset_index(drop=True))) for name in main}
     table = [
         {

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.config.catalog import FAMILIES
 from foldwise.config.metrics import METRICS
 from foldwise.evaluation.verdict import Comparison, compare
+from foldwise.features.definitions import as_labels
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import Scoring
 from foldwise.splitting.split import Split
@@ -61,6 +63,11 @@ class Standings:
     def fitted(self) -> list[Record]:
         return [record for record in self.ranked if not record.failure]
 
+    @property
+    def floor(self) -> Record:
+        """The best of the models that use no feature."""
+        return next(record for record in self.ranked if FAMILIES[record.family].tier == 0)
+
     @cached_property
     def distinct(self) -> list[Record]:
         """Without a blend that is one of the other models."""
@@ -80,10 +87,11 @@ class Standings:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         scored = [record for record in self.ranked if record.params]
+        periods = _periods(self.split)
         own = {
             "leaderboard": as_table("leaderboard", list(map(self._leaderboard_row, self.ranked))),
             "candidates": pd.concat(map(_candidates, scored)),
-            "fold_scores": pd.concat(map(_fold_scores, scored)),
+            "fold_scores": pd.concat(_fold_scores(one, periods) for one in scored),
         }
         own["leaderboard"]["folds_lost"] = own["leaderboard"]["folds_lost"].astype("Int64")
         others = [name for name in TABLES["cross_validate"] if name not in (*own, "slices")]
@@ -149,9 +157,18 @@ def _candidates(record: Record) -> pd.DataFrame:
     return as_table("candidates", table).sort_values("rank", kind="stable")
 
 
-def _fold_scores(record: Record) -> pd.DataFrame:
+def _periods(split: Split) -> pd.DataFrame:
+    """In time, each fold's first and last time."""
+    if not split.roles.time:
+        return pd.DataFrame()
+    spans = split.train[split.roles.time].groupby(split.folds.labels[0]).agg(["min", "max"])
+    return pd.DataFrame({"from": as_labels(spans["min"]), "to": as_labels(spans["max"])})
+
+
+def _fold_scores(record: Record, periods: pd.DataFrame) -> pd.DataFrame:
     candidate, fold = np.indices(record.fold_rmse.shape).reshape(2, -1)
     params = pd.Series(record.params).take(candidate).to_numpy()
     table = {"model": record.name, "params": params, "fold": fold}
     scores = {"rmse": record.fold_rmse.ravel(), "score": record.fold_score.ravel()}
-    return as_table("fold_scores", table | scores)
+    dated = {name: times.loc[fold].to_numpy() for name, times in periods.items()}
+    return as_table("fold_scores", table | scores | dated)

@@ -11,12 +11,13 @@ from foldwise.config.settings import Study
 from foldwise.evaluation.bootstrap import with_interval
 from foldwise.evaluation.expectation import expected_errors
 from foldwise.evaluation.explanations import rows_explained
+from foldwise.evaluation.forecast import Forecast
 from foldwise.evaluation.intervals import Intervals
+from foldwise.evaluation.leads import fold_leads
 from foldwise.evaluation.standings import Standings, score_of, simplest_within
 from foldwise.evaluation.wild import wild_shares
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import Scoring
-from foldwise.splitting.copies import copy_sets
 from foldwise.splitting.dealing import MAX_BLOCKS_IN_TIME
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import deviation_of, mean_of, median_of
@@ -24,7 +25,8 @@ from foldwise.splitting.weights import deviation_of, mean_of, median_of
 
 def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[str, Any]:
     winner, split, seed = standings.winner, standings.split, study.split.seed
-    scoring, floor = standings.scoring, next(one for one in standings.records if one.name == "mean")
+    scoring, floor = standings.scoring, standings.floor
+    scores = _scores(standings, seed)
     return {
         "winner": winner.name,
         "params": json.loads(winner.params[winner.best]),
@@ -32,14 +34,18 @@ def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[
         "unclear": standings.named("unclear"),
         "failed": [record.name for record in standings.ranked if record.failure],
         "beats_mean": "mean" in standings.named("worse"),
+        "floor": floor.name,
+        "beats_floor": floor.name in standings.named("worse"),
         "simplest": _simplest(standings),
         "edges": winner.edges,
         "metric": study.metric,
-        **_scores(standings, seed),
+        **scores,
         "floor_score": float(scoring.of_sums(floor.block_score.sum(), floor.block_weights.sum())),
         "typical_miss": _typical_miss(winner, scoring),
         "coverage": intervals.test_coverage,
         "prediction_interval": intervals.described(),
+        "by_lead": _by_lead(scores["expected_score"], standings, intervals),
+        "final": _final(split, study),
         "wild": wild_shares(standings),
         "comparisons": len(standings.distinct) - 1,
         "candidates": sum(int(np.isfinite(one.cv_score).sum()) for one in standings.distinct),
@@ -86,20 +92,36 @@ def _simplest(standings: Standings) -> dict[str, Any]:
     return min(options, key=lambda one: (tiers[one["model"]], one["params"].get("degree", 1)))
 
 
+def _by_lead(expected: float, standings: Standings, intervals: Intervals) -> list[dict[str, float]]:
+    """The error to expect at the next time, at the end of a fold, and at three times that."""
+    if not (growth := intervals.band.growth):
+        return []
+    leads = np.unique([1, growth.reach, 3 * growth.reach])
+    metric, usual = standings.scoring.metric, growth(fold_leads(standings.split, intervals.rows))
+    power = 2 if metric.root or metric.unit == "none" else 1
+    scores = expected * standings.scoring.of_sums(growth(leads) ** power, np.mean(usual**power))
+    return [{"lead": int(at), "score": float(one)} for at, one in zip(leads, scores, strict=True)]
+
+
+def _final(split: Split, study: Study) -> dict[str, Any]:
+    """Of the rows that the model which predicts is fitted on."""
+    known = split.with_test_rows(len(split.test)) if study.predicts_from_all_rows else split
+    return {
+        "rows": "train" if known is split else "all",
+        "target_range": [known.train_target.min().item(), known.train_target.max().item()],
+        "forecast": Forecast.of(known).described() if split.roles.time else None,
+    }
+
+
 def _test_units(split: Split) -> np.ndarray:
-    roles, test = split.roles, split.test
-    if roles.group:
-        return pd.factorize(test[roles.group], use_na_sentinel=False)[0]
-    if roles.time:
-        times = pd.factorize(test[roles.time], sort=True)[0]
-        return times * MAX_BLOCKS_IN_TIME // (times.max() + 1)
-    if _copies_together(split):
-        return copy_sets(test.drop(columns=roles.not_compared))
-    return np.arange(len(test))
+    if not split.roles.time:
+        return pd.factorize(split.test_units)[0]
+    times = split.test_units - split.test_units.min()
+    return times * MAX_BLOCKS_IN_TIME // (times.max() + 1)
 
 
 def _copies_together(split: Split) -> bool:
-    plain = not (split.roles.group or split.roles.time)
+    plain = not (split.roles.group or split.roles.time or split.roles.near)
     return plain and bool(split.folds.units.max() + 1 < len(split.train))
 
 
@@ -114,6 +136,8 @@ def _design(split: Split) -> dict[str, Any]:
         "test_rows": len(split.test),
         "group": split.roles.group,
         "time": split.roles.time,
+        "series": split.roles.series,
+        "near": split.roles.near,
         "copies_together": _copies_together(split),
         "folds": split.folds.per_repeat,
         "repeats": len(split.folds.labels),

@@ -55,15 +55,13 @@ def _improved(weights: np.ndarray, errors: np.ndarray, scoring: Scoring) -> np.n
 
 
 def weigh_each_fold(errors: np.ndarray, folds: Folds, scoring: Scoring) -> np.ndarray:
-    """Folds x members, from members x repeats x rows. A fold's own rows never set its weights."""
-    weights = np.empty((len(folds), len(errors)))
-    scored = folds.labels[0] >= 0
+    """Folds x members, from members x repeats x rows. Only its training rows set a fold's."""
+    weights = np.full((len(folds), len(errors)), 1 / len(errors))
+    scored = np.isfinite(errors[:, 0]).all(axis=0)
     for fold in range(len(folds)):
         rows = folds.train(fold)
-        rows = rows[scored[rows]]
-        if not len(rows):  # the first fold in time has no earlier errors to go by
-            rows = np.setdiff1d(np.flatnonzero(scored), folds.validation(fold))
-        weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows], scoring.among(rows))
+        if len(rows := rows[scored[rows]]):
+            weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows], scoring.among(rows))
     return weights
 
 

@@ -32,6 +32,9 @@ class Custom(Family):
     def default_scales(self, problem: Problem) -> list[Params]:
         return [{}]  # the estimator is the user's own choice, with its loss
 
+    def in_time(self, problem: Problem) -> Params:
+        return {}
+
     def preparation(self, params: Params) -> Preparation:
         return super().preparation(params | {"degree": 1} if self._takes_degree(params) else params)
 

@@ -4,32 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.features.preparation import Preparation, Steps
+from foldwise.families.bases.floor import Floor
 from foldwise.features.regressors import BestConstant
-from foldwise.features.target import TargetScale
-from foldwise.search.family import Family, FoldSolver
+from foldwise.search.family import FoldSolver
 from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.weights import or_ones
 
 
-class _Nothing(Preparation):
-    def steps(self, *_: Any, **__: Any) -> Steps:
-        return []
-
-
-class Mean(Family):
+class Mean(Floor):
     def estimator(self, params: Params, seed: int) -> Any:
         return BestConstant(self.metric)
-
-    def default_scales(self, problem: Problem) -> list[Params]:
-        return [{}]
-
-    def preparation(self, params: Params) -> Preparation:
-        return _Nothing(self.encoding)
-
-    def target_scale(self, problem: Problem) -> TargetScale:
-        return TargetScale()  # errors are in the target's own units
 
     def is_fast(self, params: Params) -> bool:
         return True

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 
-from foldwise.features.slots import GAP_LABEL, UNSEEN, Slot
+from foldwise.features.slots import CALENDAR, GAP_LABEL, UNSEEN, Slot
 from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
 
@@ -18,13 +18,15 @@ class Encoding:
     Up to `max_indicators` levels become 0/1 columns, but for the first if there are only two or
     with `reference_level`. Up to `max_ranked` levels also get one column that lines them up by
     their mean target, the order in which a tree would split them. A category with too many
-    levels for either becomes the target's mean, cross-fitted.
+    levels for either becomes the target's mean, cross-fitted. Of a date, only the parts
+    in `calendar` are used.
     """
 
     max_indicators: int
     max_ranked: int = 0
     reference_level: bool = False
     calendar_as_numbers: bool = False
+    calendar: tuple[str, ...] = tuple(CALENDAR)
 
 
 class Encoder(TransformerMixin, BaseEstimator):
@@ -47,9 +49,13 @@ class Encoder(TransformerMixin, BaseEstimator):
     ) -> np.ndarray:
         kinds = ("number", "calendar") if self.encoding.calendar_as_numbers else ("number",)
         is_number = np.array([slot.kind in kinds for slot in self.slots], dtype=bool)
+        parts = self.encoding.calendar
+        used = np.array(
+            [one.kind != "calendar" or one.name.endswith(parts) for one in self.slots], bool
+        )
         y, weights = np.asarray(y), sample_weight
-        self._learn_numbers(x, weights, np.flatnonzero(is_number))
-        self._learn_levels(x, y, weights, np.flatnonzero(~is_number))
+        self._learn_numbers(x, weights, np.flatnonzero(used & is_number))
+        self._learn_levels(x, y, weights, np.flatnonzero(used & ~is_number))
         means = np.empty((len(x), len(self.averaged_)))
         if self.averaged_:
             for train, held in KFold(min(5, len(x)), shuffle=True, random_state=self.seed).split(x):

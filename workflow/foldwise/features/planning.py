@@ -17,7 +17,8 @@ from foldwise.splitting.split import Roles, Split
 YAML_WORDS = {"true": ("true", "yes", "on"), "false": ("false", "no", "off")}
 
 
-def plan_recipe(settings: Features, split: Split) -> Recipe:
+def plan_recipe(settings: Features, split: Split, looks_back: bool = False) -> Recipe:
+    """One that `looks_back` reads the time and the series, even if they are no features."""
     train, roles = split.train, split.roles
     with under_key("features"):
         derivations = _plan_derivations(settings, list(train.columns))
@@ -31,6 +32,7 @@ def plan_recipe(settings: Features, split: Split) -> Recipe:
                 )
         origins = {name: available[name] for name in _chosen(settings, available, roles)}
         needed = set().union(*map(sources_of, origins.values()))
+        needed |= {*filter(None, [roles.time, roles.series] * looks_back)}
         sources = [name for name in train.columns if name in needed]
         recodings = _plan_recodings(settings, train, roles.target)
         recipe = Recipe(
@@ -41,8 +43,24 @@ def plan_recipe(settings: Features, split: Split) -> Recipe:
             time=roles.time,
         )
         categorical = {find_column(name, available, "categorical") for name in settings.categorical}
+        categorical |= {roles.series} if roles.series else set()
         values = recipe.values(train).items()
     features = (Feature.of(name, column, name in categorical) for name, column in values)
+    return replace(recipe, features=tuple(features))
+
+
+def floor_recipe(split: Split, in_time: bool) -> Recipe:
+    """No column, or the series' code and then the time."""
+    roles, train = split.roles, split.train
+    if not in_time or not roles.time:
+        return Recipe(split.schema.select([]), [], [], {})
+    series: Origin = roles.series or Derivation("0", {})
+    origins = {roles.series or "(series)": series, roles.time: roles.time}
+    sources = [name for name in train.columns if name in origins]
+    schema = split.schema.select(sources).learn_labels(train[sources])
+    recipe = Recipe(schema, sources, [], origins, time=roles.time)
+    values = recipe.values(train).items()
+    features = (Feature.of(name, column, name != roles.time) for name, column in values)
     return replace(recipe, features=tuple(features))
 
 
@@ -50,14 +68,15 @@ def _chosen(settings: Features, available: dict[str, Origin], roles: Roles) -> l
     excluded = {find_column(name, available, "drop") for name in settings.drop}
     reserved = {roles.target: "the target", roles.group: "split.group", roles.weight: "the weight"}
     reserved |= dict.fromkeys(roles.other_targets, "another target")
+    wanted = set()
     if settings.use is None:
         wanted = set(available) - set(reserved) - excluded
         identifiers = {name for name in roles.identifiers if available[name] == name}
         wanted -= identifiers if len(wanted) > 1 else set()
-    else:
-        wanted = {find_column(name, available, "use") for name in settings.use} - excluded
+    for key, names in {"use": settings.use or [], "keep": settings.keep}.items():
+        wanted |= {find_column(name, available, key) for name in names} - excluded
         for name in wanted.intersection(reserved):
-            raise InputError(f"'{name}' is {reserved[name]}, so it cannot be a feature.", "use")
+            raise InputError(f"'{name}' is {reserved[name]}, so it cannot be a feature.", key)
     if not wanted:
         left_out = f" Left out as identifiers: {', '.join(roles.identifiers)}."
         raise InputError(

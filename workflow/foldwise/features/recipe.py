@@ -1,5 +1,6 @@
-"""Which features a model has, and how raw rows become them. It learns nothing from the target."""
+"""Which features a model has, and how raw rows become them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -13,13 +14,17 @@ from foldwise.features.definitions import (
     sources_of,
     values_of,
 )
+from foldwise.features.past import Past
 from foldwise.features.slots import Feature, Slot
 from foldwise.reading.schema import Schema, conform
 
 
 @dataclass(frozen=True, repr=False)
 class Recipe:
-    """Called on a DataFrame of raw columns, it gives the matrix that `slots` describes."""
+    """Called on a DataFrame of raw columns, it gives the matrix that `slots` describes.
+
+    Only its `past` has seen the target.
+    """
 
     schema: Schema
     sources: list[str]
@@ -27,6 +32,7 @@ class Recipe:
     origins: dict[str, Origin]
     features: tuple[Feature, ...] = ()
     time: str | None = None
+    past: Past | None = None
 
     def __repr__(self) -> str:
         return f"Recipe({len(self.origins)} features)"
@@ -36,7 +42,8 @@ class Recipe:
 
     @property
     def slots(self) -> tuple[Slot, ...]:
-        return tuple(slot for feature in self.features for slot in feature.slots)
+        own = (slot for feature in self.features for slot in feature.slots)
+        return (*own, *(self.past.slots if self.past else ()))
 
     def is_time(self, feature: Feature) -> bool:
         """A date, or the column that orders the rows or one that is derived from it."""
@@ -45,10 +52,20 @@ class Recipe:
 
     @property
     def time_slots(self) -> tuple[int, ...]:
+        return tuple(at for one, at in self._first_slots if self.is_time(one))
+
+    def slots_of(self, *columns: str | None) -> tuple[int, ...]:
+        """The first slot of each source column that is named; none unless all are features."""
+        first = {
+            one.name: at for one, at in self._first_slots if self.origins[one.name] == one.name
+        }
+        named = list(filter(None, columns))
+        return tuple(first[name] for name in named) if first.keys() >= set(named) else ()
+
+    @property
+    def _first_slots(self) -> Iterator[tuple[Feature, int]]:
         starts = accumulate((len(feature.slots) for feature in self.features), initial=0)
-        return tuple(
-            at for one, at in zip(self.features, starts, strict=False) if self.is_time(one)
-        )
+        return zip(self.features, starts, strict=False)
 
     def values(self, typed: pd.DataFrame) -> dict[str, pd.Series]:
         """Each feature's values, recoded and derived."""
@@ -64,4 +81,5 @@ class Recipe:
     def matrix(self, typed: pd.DataFrame) -> np.ndarray:
         values = self.values(typed)
         columns = [part for one in self.features for part in one.columns(values[one.name])]
+        columns += self.past.columns(typed) if self.past else []
         return np.array(columns, dtype=float).reshape(len(columns), len(typed)).T

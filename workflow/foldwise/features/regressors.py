@@ -1,14 +1,26 @@
-"""The regressors of foldwise's own that a saved model may hold."""
+"""The estimators of foldwise's own that a saved model may hold."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.ensemble import VotingRegressor
+from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.config.metrics import METRICS
 from foldwise.features.target import Bounds, TargetRule, by_halves, centre_of
+from foldwise.reading.schema import conform
 from foldwise.splitting.weights import Weights, among, keywords_for
+
+
+class WithPast(FunctionTransformer):
+    """The first step for a recipe that has a past. Fitting it learns that past anew."""
+
+    def fit(self, rows: Any, y: Any = None) -> Self:
+        past = self.func.past.learned_from(conform(rows, self.func.schema), np.asarray(y, float))
+        self.func: Any = replace(self.func, past=past)
+        return self
 
 
 class RuledRegressor(RegressorMixin, BaseEstimator):
@@ -39,13 +51,13 @@ class RuledRegressor(RegressorMixin, BaseEstimator):
             calibration = by_halves(held_out, rows)
         else:
             calibration = np.ravel(self.regressor_.predict(x[rows]))[None]
-        self.way_back_ = rule.learn(x[:, rule.times], y, among(sample_weight), calibration)
+        self.way_back_ = rule.learn(x[:, rule.columns], y, among(sample_weight), calibration)
         self.reach_ = rule.reach_of_inputs(x)
         return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         learned = np.ravel(self.regressor_.predict(x.clip(*self.reach_)))
-        return self.way_back_(learned[None], x[:, self.rule.times])[0]
+        return self.way_back_(learned[None], x[:, self.rule.columns])[0]
 
 
 class BestConstant(RegressorMixin, BaseEstimator):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from foldwise.config.metrics import METRICS, Metric
+from foldwise.features.carry import Carry
 from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
 LARGEST_EXPONENT = 150.0  # keeps a wild prediction, and the square of its error, finite
@@ -61,8 +62,8 @@ class TargetRule:
 
     A `limited` model keeps to the `bounds` and near its training targets. `times` are the columns
     along which a trend may take it further, for so many `periods_ahead` of the training period's
-    length. One that `memorises` its training rows says little on
-    them of how wrong it is.
+    length. One that `memorises` its training rows says little on them of how wrong it is.
+    Misses are carried over along the columns in `carried`: the time, and any series.
     """
 
     scale: TargetScale = TargetScale()
@@ -72,18 +73,27 @@ class TargetRule:
     times: tuple[int, ...] = ()
     periods_ahead: float = 1
     memorises: bool = False
+    carried: tuple[int, ...] = ()
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        """Those that the way back reads."""
+        return self.times + self.carried
 
     @property
     def changes_nothing(self) -> bool:
-        return self.scale == TargetScale() and not (self.limited or METRICS[self.metric].positive)
+        changed = self.limited or self.carried or METRICS[self.metric].positive
+        return self.scale == TargetScale() and not changed
 
     @property
     def holds_out(self) -> bool:
         """Whether the calibration rows are predicted by fits that have not seen them."""
-        return self.memorises and METRICS[self.metric].centre == "mean"
+        return self.memorises and not self.carried and METRICS[self.metric].centre == "mean"
 
     def calibration_rows(self, rows: int) -> np.ndarray:
-        """The training rows whose predictions show the bias of the way back from a log scale."""
+        """The training rows whose predictions show a log scale's bias, and the last misses."""
+        if self.carried:
+            return np.arange(rows)[-CALIBRATION_ROWS:]
         count = min(rows, CALIBRATION_ROWS) if self.scale.transform and rows >= 4 else 0
         return np.linspace(0, rows - 1, count).astype(int)
 
@@ -100,7 +110,7 @@ class TargetRule:
         return np.nan_to_num(least) - margin, np.nan_to_num(most) + margin
 
     def learn(
-        self, times: np.ndarray, target: np.ndarray, weights: Weights, calibration: np.ndarray
+        self, columns: np.ndarray, target: np.ndarray, weights: Weights, calibration: np.ndarray
     ) -> "WayBack":
         """From a fit's training rows. `calibration` is candidates x its calibration rows."""
         rows = self.calibration_rows(len(target))
@@ -111,12 +121,20 @@ class TargetRule:
             usual = min(mean_of(target, weights), np.median(positive)) if len(positive) else 1
             low = max(low, POSITIVE_FLOOR * usual)
         seen = float(target.min()), float(target.max())
+        times, carry = columns[:, : len(self.times)], None
         span = np.fmin.reduce(times), np.fmax.reduce(times)
-        return WayBack(self, np.array(factors)[:, None], (low, max(low, high)), seen, span)
+        if self.carried:
+            misses = self.scale.forward(target[rows]) - calibration
+            carry = Carry.of(*self.time_and_series(columns[rows]), misses)
+        return WayBack(self, np.array(factors)[:, None], (low, max(low, high)), seen, span, carry)
+
+    def time_and_series(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        time, *series = columns.T[len(self.times) :]
+        return time, series[0] if series else np.zeros(len(time))
 
     def _log_factor(self, learned: np.ndarray, target: np.ndarray, weights: Weights) -> float:
         """The factor on every prediction that serves the metric best: for a mean, equal totals."""
-        if not len(target) or np.isnan(learned).any():
+        if not self.scale.transform or not len(target) or np.isnan(learned).any():
             return 0.0
         actual = target + self.scale.shift
         predicted = (self.scale.back(learned) + self.scale.shift).clip(actual.min(), actual.max())
@@ -143,12 +161,15 @@ class WayBack:
     bounds: Bounds
     seen: tuple[float, float]
     span: tuple[np.ndarray, np.ndarray]
+    carry: Carry | None = None
 
-    def __call__(self, learned: np.ndarray, times: np.ndarray) -> np.ndarray:
+    def __call__(self, learned: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """From candidates x rows on the learned scale, to the target's units."""
+        if self.carry:
+            learned = learned + self.carry(*self.rule.time_and_series(columns))
         predictions = self.rule.scale.back(learned, self.log_factors)
         if self.rule.limited:
-            predictions = predictions.clip(*self._reach(times))
+            predictions = predictions.clip(*self._reach(columns[:, : len(self.rule.times)]))
         return predictions.clip(*self.bounds)
 
     def _reach(self, times: np.ndarray) -> tuple[Any, Any]:

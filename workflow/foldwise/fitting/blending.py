@@ -1,7 +1,7 @@
 """Score a blend from its members' records. Nothing is fitted again."""
 
 import json
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,6 @@ from foldwise.fitting.scores import FoldLosses, Scoring, summarise
 from foldwise.search.search import params_text
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.split import Split
-from foldwise.store.pipelines import load_pipeline
 
 
 def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> Record:
@@ -30,9 +29,13 @@ def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> R
     weights = blend.weigh(errors[:, repeats, scored], scoring.among(scored))
     used = [member for member, weight in zip(members, weights, strict=True) if weight]
 
-    # A blend that comes down to one model is that model, on every fold.
-    alone = np.tile(weights, (len(coarse), 1))
-    fold_weights = alone if len(used) == 1 else blend.weigh_each_fold(errors, coarse, scoring)
+    if folds.in_time and all(len(member.lead_in) for member in members):
+        early = np.array([member.lead_in[rows] for member in members]) - target
+        errors[:, 0] = np.where(folds.labels[0] < 0, early, errors[:, 0])
+    # A blend that comes down to one model is that model on every fold, unless that is hindsight.
+    fold_weights = np.tile(weights, (len(coarse), 1))
+    if len(used) > 1 or folds.in_time:
+        fold_weights = blend.weigh_each_fold(errors, coarse, scoring)
     fold_bounds = [
         bounds_of(target[coarse.train(at)], study.given_bounds) for at in range(len(coarse))
     ]
@@ -58,15 +61,18 @@ def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> R
         **_scores(mixed, folds, scoring),
     )
     record.out_of_fold[:, rows] = target + mixed
-    if len(used) == 1 and np.array_equal(mixed, errors[fold_weights[0].argmax()], equal_nan=True):
+    alone = errors[[one.name for one in members].index(used[0].name), repeats, scored]
+    if len(used) == 1 and np.array_equal(mixed[repeats, scored], alone):
         record.same_as = used[0].name
     record.tables = _curve_tables(members, fold_weights, np.array(fold_bounds), folds, everywhere)
     return record
 
 
-def assemble_blend(record: Record, split: Split, study: Study, folder: Path) -> Pipeline:
+def assemble_blend(
+    record: Record, split: Split, study: Study, pipeline_of: Callable[[str], Pipeline]
+) -> Pipeline:
     weights = json.loads(record.params[0])["weights"]
-    members = [load_pipeline(folder, name) for name in weights]
+    members = [pipeline_of(name) for name in weights]
     bounds = bounds_of(split.train_target, study.given_bounds)
     return blend.assemble(members, list(weights.values()), bounds)
 

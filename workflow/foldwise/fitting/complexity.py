@@ -131,7 +131,7 @@ def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) ->
 def _grid(task: Task) -> np.ndarray:
     """Values across the only feature and a little beyond; none if there are more features."""
     features = task.recipe.features
-    if [feature.kind for feature in features] != ["number"] or np.isnan(features[0].span[0]):
+    if [slot.kind for slot in task.recipe.slots] != ["number"] or np.isnan(features[0].span[0]):
         return np.empty((0, len(task.recipe.slots)))
     low, high = features[0].span
     margin = MARGIN * (high - low)

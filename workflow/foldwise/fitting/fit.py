@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -18,6 +20,7 @@ from foldwise.fitting.record import PROBE_ROWS, Record
 from foldwise.fitting.scores import FoldLosses, summarise
 from foldwise.fitting.task import Task
 from foldwise.search.family import Tables
+from foldwise.search.problem import Params
 from foldwise.search.search import params_text, reason_for
 from foldwise.search.threads import in_parallel, keep_libraries_serial, predict_in_chunks
 
@@ -104,7 +107,7 @@ def _scored(task: Task, record: Record, shards: Sequence[Shard]) -> Record:
         notes=[note(text) if np.isinf(ranked[at]) else "" for at, text in enumerate(params)],
         best=min(order, key=lambda position: ranked[position]),
         simplest_first=order,
-        features=list(task.recipe.origins),
+        features=[] if task.settings.is_floor else list(task.recipe.origins),
         sources=task.recipe.sources,
         searched_rows=len(task.rows),
         slow=task.slow,
@@ -120,10 +123,14 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
     keep_libraries_serial()
     best = task.candidates[record.best]
     pipeline = task.fit(best)
-    record.edges = complexity.edges(task, best)
+    record.edges = [] if task.settings.is_floor else complexity.edges(task, best)
     record.on_train = np.full(len(split.train), np.nan)
     record.on_train[task.rows] = predict_in_chunks(pipeline[1:], problem.matrix, task.threads)
-    record.on_test = predict_in_chunks(pipeline[1:], task.recipe.matrix(split.test), task.threads)
+    record.on_test = _on_test(task, best, pipeline)
+    earlier, later = folds.lead_in()
+    record.lead_in = np.full(len(split.train) if len(later) else 0, np.nan)
+    if len(later):
+        record.lead_in[task.rows[later]] = task.search.predict([best], earlier, later)[0]
 
     curve = trace(task, best, kept)
     record.curve_errors, record.curve_sizes = curve.errors, curve.sizes
@@ -146,7 +153,26 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
     return pipeline
 
 
+def _on_test(task: Task, best: Params, fitted: Pipeline) -> np.ndarray:
+    """Each horizon is predicted by a fit on all rows before it, as a fold is."""
+    split, horizon = task.split, task.study.split.horizon
+    starts: Any = (
+        np.unique(split.test_units, return_index=True)[1][horizon::horizon] if horizon else []
+    )
+
+    def predicted(span: tuple[int, int]) -> np.ndarray:
+        start, stop = span
+        later = replace(task, split=split.with_test_rows(start), threads=1) if start else task
+        pipeline, rows = later.fit(best) if start else fitted, split.test[start:stop]
+        return predict_in_chunks(pipeline[1:], later.recipe.matrix(rows), later.threads)
+
+    spans = pairwise([0, *starts, len(split.test)])
+    return np.concatenate(list(in_parallel(predicted, spans, task.threads)))
+
+
 def _along_complexity(task: Task, record: Record) -> Tables:
+    if FAMILIES[record.family].in_time:  # no season is more flexible than another
+        return {}
     variations = complexity.variations(task, record)
     variants = complexity.variants_in(variations, record.best)
 

@@ -49,6 +49,7 @@ class Record:
     block_rmse: np.ndarray = field(default_factory=_empty)
     block_weights: np.ndarray = field(default_factory=_empty)
     out_of_fold: np.ndarray = field(default_factory=_empty)  # repeats x training rows
+    lead_in: np.ndarray = field(default_factory=_empty)  # see `Folds.lead_in`
     on_train: np.ndarray = field(default_factory=_empty)
     on_test: np.ndarray = field(default_factory=_empty)
     curve_errors: np.ndarray = field(default_factory=_empty)  # see `curves.Curve`

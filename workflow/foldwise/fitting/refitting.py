@@ -1,16 +1,14 @@
 """Save a stored study's models anew, for a later foldwise or other library versions."""
 
-import json
 from dataclasses import replace
+from functools import partial
 
-from foldwise.config.estimators import importing_from
 from foldwise.fitting.blending import assemble_blend
 from foldwise.fitting.failed import failed_pipeline
+from foldwise.fitting.final import fit_again, fit_on_all_rows
 from foldwise.fitting.record import Record
-from foldwise.fitting.task import Task
-from foldwise.search.threads import keep_libraries_serial
 from foldwise.splitting.split import Split
-from foldwise.store.pipelines import estimator_path, module_folders, save_pipeline
+from foldwise.store.pipelines import FINAL_MODEL, load_pipeline, save_pickle, save_pipeline
 from foldwise.store.receipts import void
 from foldwise.store.study import StoredStudy
 from foldwise.store.versions import library_versions
@@ -21,19 +19,18 @@ def refit(stored: StoredStudy, threads: int) -> None:
     folder, study = stored.folder, stored.study
     stored.require_own_rows()
     split = Split.load(folder)
-    keep_libraries_serial()
-    for name, model in study.models.items():
+    (folder / FINAL_MODEL).unlink(missing_ok=True)
+    for name in study.models:
         void(folder, f"fit-{name}")  # the workflow must not take these pickles for its own
         record = Record.load(folder, name)
         if record.failure:
             pipeline = failed_pipeline(record.failure)
         elif record.family == "blend":
-            pipeline = assemble_blend(record, split, study, folder)
+            pipeline = assemble_blend(record, split, study, partial(load_pipeline, folder))
         else:
-            if model.is_object:
-                model.attach(estimator_path(folder, name).read_bytes())
-            best = json.loads(record.params[record.best])
-            with importing_from(*module_folders(folder)):
-                pipeline = Task(study, name, split, threads).fit(best)
+            pipeline = fit_again(study, name, split, folder, threads)
         save_pipeline(pipeline, folder, name)
         replace(record, versions=library_versions()).save(folder)
+    if study.predicts_from_all_rows:
+        final = fit_on_all_rows(study, stored.summary["winner"], folder, threads)
+        save_pickle(final, folder / FINAL_MODEL)

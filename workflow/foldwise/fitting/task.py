@@ -1,7 +1,7 @@
 """One model of a study, ready to be searched."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 
@@ -12,8 +12,10 @@ from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.config.catalog import FAMILIES, module_of
 from foldwise.config.settings import Model, Study
-from foldwise.features.planning import plan_recipe
+from foldwise.features.past import Past
+from foldwise.features.planning import floor_recipe, plan_recipe
 from foldwise.features.recipe import Recipe
+from foldwise.features.regressors import WithPast
 from foldwise.features.target import TargetRule, TargetScale
 from foldwise.fitting.scores import Scoring
 from foldwise.search.candidates import list_candidates
@@ -47,8 +49,9 @@ class Task:
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """The positions of the training rows that are searched."""
-        return np.arange(len(self.split.train)) if self.settings.params else self.split.sample
+        """The positions of the training rows that are searched. A sample has holes in its past."""
+        whole = self.settings.params or FAMILIES[self.settings.family].in_time
+        return np.arange(len(self.split.folds.units)) if whole else self.split.sample
 
     @cached_property
     def folds(self) -> Folds:
@@ -56,9 +59,13 @@ class Task:
 
     @cached_property
     def recipe(self) -> Recipe:
-        if self.settings.family == "mean":
-            return Recipe(self.split.schema.select([]), [], [], {})
-        return plan_recipe(self.study.features_of(self.name), self.split)
+        if self.settings.is_floor:
+            return floor_recipe(self.split, FAMILIES[self.settings.family].in_time)
+        features, horizon = self.study.features_of(self.name), self.study.split.horizon
+        if not horizon or features.past is False:
+            return plan_recipe(features, self.split)
+        past = Past.of(self.split, horizon, self.study.target_transform)
+        return replace(plan_recipe(features, self.split, looks_back=True), past=past)
 
     @cached_property
     def train_matrix(self) -> np.ndarray:
@@ -79,11 +86,13 @@ class Task:
             rule=TargetRule(
                 TargetScale(self.study.target_transform),
                 self.study.metric,
-                limited=not (named or self.settings.family == "mean"),
+                limited=not (named or self.settings.is_floor),
                 bounds=self.study.given_bounds,
                 times=self.recipe.time_slots,
                 periods_ahead=FORECAST_PERIODS if self.split.roles.time else 1,
             ),
+            timeline=self.recipe.slots_of(self.split.roles.time, self.split.roles.series),
+            has_past=bool(self.recipe.past),
             seed=self.study.split.seed,
             threads=self.threads,
         )
@@ -116,4 +125,5 @@ class Task:
         with parallel_config(backend="threading", n_jobs=workers):
             weights = keywords_for(learned, self.split.train_weights)
             learned.fit(self.train_matrix, self.split.train_target, **weights)
-        return Pipeline([("features", FunctionTransformer(self.recipe)), *learned.steps])
+        features = (WithPast if self.recipe.past else FunctionTransformer)(self.recipe)
+        return Pipeline([("features", features), *learned.steps])

@@ -11,6 +11,8 @@ from foldwise.report.results import Results
 from foldwise.report.wording import counted, joined, percent, setting
 
 FAMILY_NAMES = {
+    "last": "the last known value",
+    "season": "the value a season before",
     "ols": "ordinary least squares",
     "ridge": "ridge regression",
     "lasso": "the Lasso",
@@ -55,7 +57,11 @@ def _data(results: Results) -> list[str]:
         sentences.append("Rows with no target had been set aside.")
     if design["weight"]:
         sentences.append(f"Rows were weighted by {design['weight']}, in fitting and in scoring.")
-    learned = [results.learned_target(name) for name in results.fitted.index if name != "mean"]
+    learned = [
+        results.learned_target(name)
+        for name in results.fitted.index
+        if results.summary["models"][name]["features"]
+    ]
     if scales := sorted(set(learned) - {results.target}):
         sentences.append(
             f"{'Some models' if results.target in learned else 'Models'} were fitted to "
@@ -76,8 +82,17 @@ def _split(results: Results) -> list[str]:
         sentences = [f"We held out {test} at random (seed {seed}) as a test set."]
     if design["group"]:
         sentences.append(f"Rows with the same {design['group']} were never split apart.")
+    if design["near"]:
+        sentences.append(f"Rows that are close in {joined(design['near'])} were never split apart.")
+    if horizon := results.settings["split"]["horizon"]:
+        own = f"the same {design['series']}" if design["series"] else "the series"
+        sentences.append(
+            f"Each fold and each part of the test set spanned {counted(horizon, 'time')}, and was "
+            f"predicted from all rows before it. Models could use past values of {own}, as they "
+            "were known that long before each row."
+        )
     if design["copies_together"]:
-        sentences.append("Exact copies of a row were never split apart.")
+        sentences.append("Copies and near-copies of a row were never split apart.")
     return sentences
 
 
@@ -146,6 +161,11 @@ def _estimates(results: Results) -> list[str]:
         f"{among if summary['candidates'] > 1 else 'estimated'} by "
         "bootstrapping the out-of-fold predictions (BBC-CV; Tsamardinos et al., 2018)."
     ]
+    if results.design["time"] or results.design["group"] or results.design["near"]:
+        sentences.append(
+            "That interval, and the prediction intervals, were widened for how much the "
+            f"{'periods' if results.design['time'] else 'groups'} differed and how few they were."
+        )
     scaled = summary["prediction_interval"]["kind"] != "constant"
     bands = (
         f"Conformal {level_of(results)} prediction intervals were set from out-of-fold residuals"

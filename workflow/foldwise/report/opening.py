@@ -1,9 +1,11 @@
 """The answer in plain sentences, and what qualifies it."""
 
 import math
+from functools import partial
 from typing import Any
 
 from foldwise.report.results import Results
+from foldwise.report.verdict import contradiction, floor_named, new_rows
 from foldwise.report.wording import Units, counted, joined, number, percent, settings_text
 
 
@@ -21,9 +23,15 @@ def headline(results: Results) -> str:
         return f"{reason}, so only the {constant} of {results.target} is left to predict with."
     if winner == "mean":
         return f"Use the {constant}: no model predicts {results.target} better than one value does."
+    if winner == summary["floor"]:
+        return (
+            f"Use {winner}: no model predicts {results.target} better than {floor_named(summary)}."
+        )
     best = named(results, winner, summary["params"])
-    if not summary["beats_mean"]:
-        return f"No model clearly beats predicting the {constant}, though {best} scores best."
+    if not summary["beats_floor"]:
+        return (
+            f"No model clearly beats predicting {floor_named(summary)}, though {best} scores best."
+        )
     return f"Use {best}."
 
 
@@ -31,23 +39,16 @@ def answer(results: Results) -> str:
     summary, metric, target = results.summary, results.metric, results.target
     low, high = map(results.score, summary["expected_score_interval"])
     expected, floor = map(results.score, (summary["expected_score"], summary["floor_score"]))
-    against = f", against {floor} for predicting the {metric.constant}" * (
-        summary["winner"] != "mean"
-    )
+    against = f", against {floor} for predicting {floor_named(summary)}"
+    against *= summary["winner"] != summary["floor"]
     if results.is_exact(summary["expected_rmse"]):
         error = f"It reproduces {target} exactly: its {metric.label} is 0{against}."
     else:
         claim = f"it to miss {target} by about {expected} ({results.measure}; "
         if metric.unit == "none":
             claim = f"a {results.spelled_out} of about {expected} ("
-        error = f"On {_new_rows(results)}, expect {claim}95% interval {low} to {high}){against}."
-    return f"{error} {_rivals(results)}".strip()
-
-
-def _new_rows(results: Results) -> str:
-    if results.design["time"]:
-        return "later rows"
-    return f"rows from a new {results.design['group']}" if results.design["group"] else "new rows"
+        error = f"On {new_rows(summary)}, expect {claim}95% interval {low} to {high}){against}."
+    return " ".join(filter(None, [error, contradiction(summary, results.score), _rivals(results)]))
 
 
 def _rivals(results: Results) -> str:
@@ -69,6 +70,7 @@ def qualifications(results: Results) -> list[tuple[str, str]]:
     """Under a heading each."""
     found = {
         "Test rows": _test(results),
+        "Further ahead": _leads(results),
         "Single rows": _interval(results),
         "Weights": _weights(results),
         "A simpler choice": _simplest(results),
@@ -89,10 +91,21 @@ def _test(results: Results) -> str:
     if interval:
         text += f" (95% interval {score(interval[0])} to {score(interval[1])})"
     text += f" on {counted(rows, 'row')} that took no part in any choice."
-    most_expected = summary["expected_score_interval"][1]
-    if interval and interval[0] > most_expected:
-        text += " That is clearly above the expected error: plan for the larger figure."
+    if summary["final"]["rows"] == "all":
+        text += " After that, the model that predicts was fitted again with them."
     return text
+
+
+def _leads(results: Results) -> str:
+    if not (leads := results.summary["by_lead"]) or results.is_exact(
+        results.summary["expected_rmse"]
+    ):
+        return ""
+    ahead = partial(counted, noun=results.summary["final"]["forecast"]["unit"])
+    errors = [f"{results.score(one['score'])} after {ahead(one['lead'])}" for one in leads]
+    return (
+        f"Expect about {joined(errors)}. No fold has tested more than {ahead(leads[-2]['lead'])}."
+    )
 
 
 def _interval(results: Results) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from foldwise.report.page import environment
 from foldwise.report.results import Results
+from foldwise.report.verdict import floor_named
 
 
 def overview_table(folders: list[Path]) -> pd.DataFrame:
@@ -17,7 +18,10 @@ def overview_table(folders: list[Path]) -> pd.DataFrame:
             {"study": results.folder.name, "target": results.target}
             | {key: summary[key] for key in ("metric", "winner", "expected_score")}
             | {"expected_low": low, "expected_high": high}
-            | {key: summary[key] for key in ("test_score", "floor_score", "beats_mean")}
+            | {
+                key: summary[key]
+                for key in ("test_score", "floor_score", "beats_mean", "beats_floor")
+            }
             | {"questions": int(results.table("audit")["question"].sum())}
             | {"report": f"{results.folder.name}/report.html"}
         )
@@ -28,5 +32,7 @@ def render_overview(table: pd.DataFrame, folders: list[Path], mark: str) -> str:
     """`mark` identifies what the page was made from, so that a later run can tell if it is due."""
     studies = list(zip(table.itertuples(), map(Results, folders), strict=True))
     return (
-        environment().get_template("overview.html").render(studies=studies, quote=quote, mark=mark)
+        environment()
+        .get_template("overview.html")
+        .render(studies=studies, quote=quote, floor_named=floor_named, mark=mark)
     )

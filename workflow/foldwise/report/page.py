@@ -58,7 +58,7 @@ def _environment_for(results: Results) -> Environment:
 def _in_full(results: Results, finding: Any) -> str:
     if finding.kind != "wild":
         return finding.message
-    return finding.message + wording.winners_share(results.summary, finding.column)
+    return wording.with_winners_share(finding.message, results.summary, finding.column)
 
 
 def _content(results: Results) -> dict[str, Any]:

@@ -14,6 +14,7 @@ import pandas as pd
 from foldwise.config.metrics import METRICS, Metric
 from foldwise.report.wording import Units
 from foldwise.store.files import read_json
+from foldwise.store.migrations import upgraded_summary
 from foldwise.store.tables import load_table
 
 # From Okabe and Ito's and Paul Tol's palettes for colour-blind readers.
@@ -27,6 +28,8 @@ FAMILY_COLOURS = {
     "blend": "#332288",
     "elastic_net": "#882255",
     "custom": "#999933",
+    "last": "#222222",
+    "season": "#cc6677",
 }
 MEAN_COLOUR = "#777777"
 ROUNDING = 1e-9
@@ -73,7 +76,7 @@ class Results:
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        return read_json(self.folder / "summary.json")
+        return upgraded_summary(read_json(self.folder / "summary.json"))
 
     @property
     def design(self) -> dict[str, Any]:

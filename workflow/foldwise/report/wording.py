@@ -8,7 +8,7 @@ from typing import Any
 
 MINUS = "−"
 NOTHING = "–"
-SIZING = ("pace", "sized_for_rows")  # default boosting sets these from the table's size
+SIZING = ("pace", "sized_for_rows", "calendar", "carry_over")  # set by the table, not searched
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -75,9 +75,10 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1 - tail]}…{text[-tail:]}"
 
 
-def winners_share(summary: dict[str, Any], column: str) -> str:
-    """What follows the audit's finding of a wild value, once there is a winner."""
+def with_winners_share(message: str, summary: dict[str, Any], column: str) -> str:
+    """The audit's finding of a wild value, once there is a winner."""
     sets = {"cv": "cross-validated", "test": "test"}
     shares = summary.get("wild", {}).get(column, {})
     parts = [f"{percent(share)} of the {sets[rows]} error" for rows, share in shares.items()]
-    return f" With {summary['winner']}, it holds {joined(parts)}." if parts else ""
+    share = f" With {summary['winner']}, it holds {joined(parts)}." if parts else ""
+    return message.replace("squared error.", f"squared error.{share}", 1)

@@ -7,13 +7,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from foldwise.config.lines import WRITTEN
 from foldwise.config.metrics import METRICS
 from foldwise.errors import listed
-from foldwise.report.wording import winners_share
+from foldwise.report.verdict import contradiction, floor_named, new_rows
+from foldwise.report.wording import with_winners_share
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
 
 MOST_FINDINGS = 8
+MEASURED = ("wild", "group", "time")  # each such question has a figure of its own
 
 
 def announcement(name: str, folder: Path, due: Collection[str] = ()) -> str:
@@ -72,14 +75,14 @@ def answer(folder: Path) -> str:
     shown = "{:.1%}".format if metric.unit == "share" else figure
     weighted = "weighted " * bool(summary["design"].get("weight"))
     article = "an" if not weighted and metric.label in ("RMSE", "MAE") else "a"
-    doubt = f" No model clearly beats predicting the {metric.constant}." * (
-        not summary["beats_mean"]
-    )
-    return (
+    sentences = [
         f"Best: {summary['winner']}. Expect {article} {weighted}{metric.label} of "
         f"{shown(summary['expected_score'])} ({' to '.join(map(shown, scores))}) in "
-        f"{summary['design']['target']} on new rows.{doubt}"
-    )
+        f"{summary['design']['target']} on {new_rows(summary)}.",
+        contradiction(summary, shown),
+        f"No model clearly beats predicting {floor_named(summary)}." * (not summary["beats_floor"]),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def findings(folder: Path) -> list[str]:
@@ -88,10 +91,10 @@ def findings(folder: Path) -> list[str]:
     summary = _summary(folder) if (folder / "summary.json").exists() else {}
     for row in _rows(folder, "audit"):
         if row["kind"] == "wild":
-            row["message"] += winners_share(summary, row["column"])
+            row["message"] = with_winners_share(row["message"], summary, row["column"])
         form = re.sub(r"'.*?'(?!\w)|(under |over )?[-\d][\d,.]*%?|\brows?\b", "", row["message"])
         form = form.replace(row["column"], "") if "`" in form else form
-        form = row["message"] if row["kind"] == "wild" and row["question"] == "True" else form
+        form = row["message"] if row["kind"] in MEASURED and row["question"] == "True" else form
         alike.setdefault((row["kind"], row["question"], form), []).append(row)
     questions = [rows for rows in alike.values() if rows[0]["question"] == "True"]
     # Gaps and spellings are the most common and least surprising, so they are cut first.
@@ -114,4 +117,9 @@ def _is_routine(finding: dict[str, str]) -> bool:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 100, subsequent_indent="  ", break_on_hyphens=False)
+    """A config line stays whole, to be copied."""
+    joined = re.sub(WRITTEN, lambda line: line[0].replace(" ", "\0"), text)
+    lines = textwrap.fill(
+        joined, 100, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
+    )
+    return lines.replace("\0", " ")

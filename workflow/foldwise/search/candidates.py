@@ -13,6 +13,7 @@ from sklearn.model_selection import ParameterGrid, ParameterSampler
 from foldwise.config.values import MAX_CANDIDATES, Range
 from foldwise.errors import InputError, suggest, under_key
 from foldwise.features.preparation import count_terms
+from foldwise.features.slots import CALENDAR
 from foldwise.search.family import PREPARATION_PARAMS, Family
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import Search, params_text
@@ -34,8 +35,9 @@ def list_candidates(search: Search) -> list[Params]:
             full for one in named for full in family.completed(one, search.problem_for(one))
         ]
     else:
+        in_time = family.in_time(problem)
         candidates = [
-            params | scale
+            params | scale | in_time
             for scale in family.default_scales(problem)
             for params in family.default_search(search.problem_for(scale))
         ]
@@ -125,6 +127,10 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         raise InputError(f"give a whole number from 1 to {MAX_DEGREE}, not {degree!r}.", "degree")
     if components is not None and (type(components) is not int or components < 1):
         raise InputError(f"give a whole number from 1 up, not {components!r}.", "components")
+    if not set(str(parts := params.get("calendar", "none")).split("+")) <= {*CALENDAR, "none"}:
+        raise InputError(f"give none, or some of {'+'.join(CALENDAR)}, not {parts!r}.", "calendar")
+    if params.get("carry_over") and not problem.timeline:
+        raise InputError("this needs split.time, with it and any series as features.", "carry_over")
     transform = params.get("target_transform")
     if transform not in (None, "log", "log1p"):
         raise InputError(f"give log, log1p or null, not {transform!r}.", "target_transform")

@@ -1,19 +1,22 @@
 """What a family of models tells the search. Only `estimator` is required."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
 from foldwise.config.settings import Model
+from foldwise.features.clock import CYCLES, SEEN_SEASONS
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
+from foldwise.features.slots import CALENDAR
 from foldwise.features.target import TargetScale
 from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
 
-PREPARATION_PARAMS = ("degree", "components", "target_transform")
+PREPARATION_PARAMS = ("degree", "components", "target_transform", "calendar", "carry_over")
 Tables = dict[str, list[dict[str, Any]]]
 FoldSolver = Callable[[int, np.ndarray], np.ndarray | None]
 """From a fold's number and some rows, to candidates x those rows. None where it cannot tell."""
@@ -60,6 +63,15 @@ class Family:
             return [{}]
         return self.with_log_scale(problem)
 
+    def in_time(self, problem: Problem) -> Params:
+        """What is added to them in time. A month that has not come round again hides a trend."""
+        if not (times := problem.timeline) or not problem.is_date(times[0]):
+            return {}
+        days = np.ptp(problem.matrix[:, times[0]])
+        cycles = zip(CALENDAR, reversed(CYCLES), strict=True)
+        parts = [part for part, cycle in cycles if SEEN_SEASONS * cycle <= days]
+        return {"calendar": "+".join(parts) or "none"} if len(parts) < len(CALENDAR) else {}
+
     def with_log_scale(self, problem: Problem) -> list[Params]:
         return [{}, {"target_transform": "log"}]
 
@@ -72,8 +84,9 @@ class Family:
         return params
 
     def preparation(self, params: Params) -> Preparation:
+        parts = params.get("calendar", "+".join(CALENDAR)).split("+")
         return Preparation(
-            self.encoding,
+            replace(self.encoding, calendar=tuple(part for part in CALENDAR if part in parts)),
             degree=params.get("degree", 1),
             components=params.get("components"),
             for_trees=self.for_trees,

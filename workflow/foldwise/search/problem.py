@@ -33,7 +33,7 @@ class Problem:
     """A recipe's matrix and the target, for the training rows that are searched.
 
     `all_rows` counts the rows of the final fit, which are more where the search uses a sample, and
-    `lowest` is their least target.
+    `lowest` is their least target. In time, `timeline` has the slots of the time and of any series.
     """
 
     matrix: np.ndarray
@@ -45,6 +45,8 @@ class Problem:
     rule: TargetRule
     seed: int = 1
     threads: int = 1
+    timeline: tuple[int, ...] = ()
+    has_past: bool = False
 
     @property
     def rows(self) -> int:
@@ -61,6 +63,9 @@ class Problem:
     @cached_property
     def learned_target(self) -> np.ndarray:
         return self.scale.forward(self.target)
+
+    def is_date(self, slot: int) -> bool:
+        return any(following.kind == "calendar" for following in self.slots[slot + 1 : slot + 2])
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         return self.matrix.T.take(rows, axis=1).T  # columns stay contiguous

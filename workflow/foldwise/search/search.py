@@ -43,10 +43,12 @@ class Search:
 
     def problem_for(self, params: Params) -> Problem:
         """With the target on the scale that this candidate learns it on."""
-        return self._on_scale(params.get("target_transform", self.problem.scale.transform))
+        transform = params.get("target_transform", self.problem.scale.transform)
+        return self._on_scale(transform, bool(params.get("carry_over")))
 
-    def _rescaled(self, transform: str | None) -> Problem:
-        rule = replace(self.problem.rule, scale=TargetScale(transform))
+    def _rescaled(self, transform: str | None, carries: bool) -> Problem:
+        carried = self.problem.timeline if carries else ()
+        rule = replace(self.problem.rule, scale=TargetScale(transform), carried=carried)
         scale = self.family.target_scale(replace(self.problem, rule=rule))
         rule = replace(rule, scale=scale, memorises=self.family.memorises)
         return replace(self.problem, rule=rule)
@@ -95,8 +97,8 @@ class Search:
                 learned, known = np.split(answers, [len(query)], axis=1)
                 if len(calibration) and rule.holds_out:
                     known = by_halves(partial(self._held_out, group, rows), calibration)
-                way_back = rule.learn(x[:, rule.times], target, weights, known)
-                predictions[turn, members] = way_back(learned, query[:, rule.times])
+                way_back = rule.learn(x[:, rule.columns], target, weights, known)
+                predictions[turn, members] = way_back(learned, query[:, rule.columns])
         return predictions
 
     def out_of_fold(
@@ -126,7 +128,7 @@ class Search:
         if not (solver := self.family.across_folds(group, problem, folds) if fast else None):
             return None
         rule, coarse = problem.rule, folds.coarse()
-        times = problem.matrix[:, rule.times]
+        columns = problem.matrix[:, rule.columns]
 
         @cache
         def way_back(fold: int) -> WayBack | None:
@@ -140,7 +142,7 @@ class Search:
                 known = self._fit_and_predict(group, *self._prepare(group[0], raw, raw.x[rows]))
             elif len(rows):
                 known = solver(fold, train[rows])
-            return None if known is None else rule.learn(times[train], target, weights, known)
+            return None if known is None else rule.learn(columns[train], target, weights, known)
 
         @cache
         def reach(fold: int) -> tuple[Any, Any]:
@@ -154,7 +156,7 @@ class Search:
             x, (least, most) = problem.matrix[rows], reach(fold)
             if ((x < least) | (x > most)).any() or not (back := way_back(fold)):
                 return None
-            return back(learned, times[rows])
+            return back(learned, columns[rows])
 
         return solve
 
@@ -162,7 +164,7 @@ class Search:
         """The candidates that share a preparation and a scale, with their positions."""
         members = defaultdict(list)
         for position, params in enumerate(candidates):
-            shared = self.family.preparation(params), self.problem_for(params).scale
+            shared = self.family.preparation(params), self.problem_for(params).rule
             members[shared].append(position)
         return [(alike, [candidates[at] for at in alike]) for alike in members.values()]
 
@@ -208,4 +210,4 @@ class Search:
 
 def _in_sample(rule: TargetRule) -> bool:
     """Whether a fit must also predict its own calibration rows."""
-    return bool(rule.scale.transform) and not rule.holds_out
+    return bool(rule.scale.transform or rule.carried) and not rule.holds_out

@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from foldwise.config.matching import find_column
-from foldwise.config.settings import SplitSettings, Study
+from foldwise.config.settings import Study
+from foldwise.config.splitting import SplitSettings
 from foldwise.errors import InputError, under_key
 from foldwise.reading.findings import Finding
 from foldwise.reading.table import Table, read_table
 from foldwise.sources.location import file_sha256
-from foldwise.splitting.copies import copies_by_chance, copy_sets, count_copies
-from foldwise.splitting.dealing import assign_folds, hold_out
+from foldwise.splitting.dealing import assign_folds, hold_out, usual_folds
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.identifiers import find_identifiers
 from foldwise.splitting.rows import require_scorable, require_variation, studied_rows
 from foldwise.splitting.split import FOLD, ROW, Roles, Split
+from foldwise.splitting.units import units_of
 
 SAMPLE_ROWS = 100_000
 
@@ -39,8 +40,8 @@ def split_table(table: Table, study: Study) -> Split:
     roles, identifiers = _roles(frame, study)
     frame, set_aside = studied_rows(frame, roles, study.where)
     require_scorable(frame[roles.target], study)
-    units, kept_together = _units(frame, roles, study.split)
-    train, test = hold_out(units, study.split)
+    units, kept_together = units_of(frame, roles, study.split)
+    train, test = hold_out(units, study.split, study.cv)
     folds = assign_folds(units[train], study.split, study.cv)
     require_variation(frame[roles.target].take(train))
     return Split(
@@ -54,7 +55,9 @@ def split_table(table: Table, study: Study) -> Split:
         + identifiers
         + set_aside
         + kept_together
-        + _lopsided(len(test), len(frame), study.split),
+        + _lopsided(len(test), len(frame), study.split)
+        + _fewer_folds(folds, study),
+        test_units=units[test],
     )
 
 
@@ -64,60 +67,39 @@ def _roles(frame: pd.DataFrame, study: Study) -> tuple[Roles, list[Finding]]:
     keys = {
         "split.group": study.split.group,
         "split.time": study.split.time,
+        "split.series": study.split.series,
         "weight": study.weight,
     }
-    group, time, weight = (
+    group, time, series, weight = (
         name and find_column(name, frame.columns, key) for key, name in keys.items()
     )
-    if target in (group, time):
+    near = [find_column(name, frame.columns, "split.near") for name in study.split.near]
+    deciding = [*filter(None, [group, time, series]), *near]
+    if series and series == time:
+        raise InputError(
+            f"'{time}' is the time. Name the column that tells series apart.", "split.series"
+        )
+    for name in near:
+        if frame[name].dtype.kind not in "if":
+            raise InputError(
+                f"'{name}' does not hold numbers, so it has no distances.", "split.near"
+            )
+    if target in deciding:
         raise InputError(f"'{target}' is the target, so it cannot also decide the split.", "split")
-    if weight and weight in (target, group, time, *others):
+    if weight and weight in (target, *deciding, *others):
         raise InputError(f"'{weight}' is a target or decides the split. Name another.", "weight")
     if time and frame[time].dtype.kind not in "ifM":
         raise InputError(f"'{time}' holds text, and a time must be a date or number.", "split.time")
     frame = frame.drop(columns=[*filter(None, [weight])])
     only_feature = len(frame.columns.difference([target, group or target, *others])) == 1
-    spared = [name for name in (target, group, time, *others) if name]
-    found = [] if only_feature else find_identifiers(frame, spared)
+    found = [] if only_feature else find_identifiers(frame, [target, *deciding, *others])
     identifiers = [finding.column for finding in found]
-    return Roles(target, group, time, identifiers, weight, others), found
-
-
-def _units(
-    frame: pd.DataFrame, roles: Roles, settings: SplitSettings
-) -> tuple[np.ndarray, list[Finding]]:
-    """A number for each row, shared by the rows that must stay on one side."""
-    units, findings = _copies(frame.drop(columns=roles.not_compared), settings)
-    if roles.group:
-        units = pd.factorize(frame[roles.group], use_na_sentinel=False)[0]
-        if unknown := int(frame[roles.group].isna().sum()):
-            message = f"The {unknown:,} rows with no '{roles.group}' are kept as one group."
-            findings.append(Finding("missing", roles.group, unknown, message))
-    if roles.time:
-        times = pd.factorize(frame[roles.time], sort=True)[0]
-        units = _periods(times, units, roles) if roles.group else times
-    return units, findings
-
-
-def _copies(frame: pd.DataFrame, settings: SplitSettings) -> tuple[np.ndarray, list[Finding]]:
-    sets = copy_sets(frame)
-    if not (copies := count_copies(sets)):
-        return sets, []
-    if settings.group or settings.time:
-        together, reason = True, "they share a group or time"
-    elif settings.duplicates != "auto":
-        together, reason = settings.duplicates == "together", "split.duplicates says so"
-    else:
-        together = 2 * copies_by_chance(frame, settings.seed) < copies
-        reason = f"chance would give {'far fewer' if together else 'as many'} (split.duplicates)"
-    handling = "stay on one side of every split" if together else "are treated as independent"
-    message = f"Exact copies of an earlier row: {copies:,}. They {handling}, since {reason}."
-    finding = Finding("duplicates", "", copies, message)
-    return (sets if together else np.arange(len(frame))), [finding]
+    return Roles(target, group, time, identifiers, weight, others, series, near), found
 
 
 def _lopsided(held: int, rows: int, settings: SplitSettings) -> list[Finding]:
-    if abs(held - settings.test_size * rows) <= max(settings.test_size * rows / 4, 1):
+    wanted = settings.test_size * rows
+    if settings.horizon or abs(held - wanted) <= max(wanted / 4, 1):
         return []
     message = (
         f"The test set has {held / rows:.0%} of the rows, not {settings.test_size:.0%}, "
@@ -126,18 +108,15 @@ def _lopsided(held: int, rows: int, settings: SplitSettings) -> list[Finding]:
     return [Finding("split", "", held, message)]
 
 
-def _periods(times: np.ndarray, groups: np.ndarray, roles: Roles) -> np.ndarray:
-    """Number the stretches of time that no group crosses."""
-    spans = pd.Series(times).groupby(groups).agg(["min", "max"]).sort_values("min")
-    period = (spans["min"] > spans["max"].cummax().shift(fill_value=-1)).cumsum()
-    if period.max() < min(4, len(spans)):
-        raise InputError(
-            f"the groups of '{roles.group}' overlap in '{roles.time}', so no split can keep groups "
-            "whole and test on later rows. Keep split.group to predict for new groups, or "
-            "split.time to predict the future of known ones.",
-            "split",
-        )
-    return period.loc[groups].to_numpy()
+def _fewer_folds(folds: Folds, study: Study) -> list[Finding]:
+    wanted = study.cv.folds or (0 if study.split.horizon else usual_folds(len(folds.units)))
+    if wanted == "loo" or folds.per_repeat >= wanted:
+        return []
+    cause = "the table has too few rows, groups or times for more"
+    if study.split.horizon:
+        cause = "more would leave the first one under half of the training times"
+    message = f"There are {folds.per_repeat} folds, not {wanted}: {cause}."
+    return [Finding("split", "", len(folds.units), message)]
 
 
 def _shared_sample(folds: Folds, seed: int) -> np.ndarray:

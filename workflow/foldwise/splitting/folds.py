@@ -50,12 +50,27 @@ class Folds:
     def train(self, fold: int) -> np.ndarray:
         return np.flatnonzero(self.trains_on(fold, self.labels[self.repeat_of(fold)]))
 
+    def _training_sizes(self, labels: np.ndarray) -> np.ndarray:
+        sizes = np.bincount(labels - NEVER_VALIDATED)
+        return np.cumsum(sizes)[:-1] if self.in_time else sizes.sum() - sizes[1:]
+
+    @property
+    def fewest_training_rows(self) -> int:
+        return min(int(self._training_sizes(labels).min()) for labels in self.labels)
+
     @property
     def validation_share(self) -> float:
         """The folds' validation rows over their training rows."""
-        sizes = np.bincount(self.labels[0] - NEVER_VALIDATED)
-        trained = np.cumsum(sizes)[:-1] if self.in_time else sizes.sum() - sizes[1:]
-        return float(sizes[1:].sum() / trained.sum())
+        labels = self.labels[0]
+        return float((labels != NEVER_VALIDATED).sum() / self._training_sizes(labels).sum())
+
+    def lead_in(self) -> tuple[np.ndarray, np.ndarray]:
+        """Training and validation rows for one more fold, before the first. Only time has any."""
+        rows = np.flatnonzero(self.labels[0] == NEVER_VALIDATED)
+        units = np.unique(self.units[rows])
+        length = min(len(np.unique(self.units[self.validation(0)])), len(units) // 2)
+        later = np.isin(self.units[rows], units[len(units) - length :])
+        return rows[~later], rows[later]
 
     def among(self, rows: np.ndarray) -> "Folds":
         return replace(

@@ -36,11 +36,9 @@ def find_identifiers(frame: pd.DataFrame, spared: Collection[str]) -> list[Findi
         column = frame[name]
         named_as_key = says_key(name) or (name in row_labels and not _holds_years(column))
         if reason := _reason(column, named_as_key, is_first=position == 0):
-            message = (
-                f"'{name}' {reason}, so it is left out as an identifier. "
-                "Name it in features.use to keep it."
-            )
-            findings.append(Finding("identifier", name, len(frame), message))
+            message = f"'{name}' {reason}, so it is left out as an identifier."
+            advice = [("To use it too", {"features.keep": [name]})]
+            findings.append(Finding("identifier", name, len(frame), message, advice=advice))
     return findings
 
 

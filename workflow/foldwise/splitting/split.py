@@ -1,7 +1,7 @@
 """A study's rows once they are split, and their files under data/."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,8 @@ class Roles:
     identifiers: list[str]
     weight: str | None = None
     other_targets: list[str] = field(default_factory=list)
+    series: str | None = None
+    near: list[str] = field(default_factory=list)
 
     @property
     def not_compared(self) -> list[str]:
@@ -39,6 +41,7 @@ class Split:
     """`train` and `test` are indexed by the source's row number.
 
     `sample` holds the positions of the training rows that default searches share.
+    `test_units` are to the test rows what the folds' units are to the training rows.
     """
 
     train: pd.DataFrame
@@ -48,6 +51,7 @@ class Split:
     roles: Roles
     schema: Schema
     findings: list[Finding]
+    test_units: np.ndarray
     sha256: str = ""
 
     @property
@@ -69,6 +73,13 @@ class Split:
     def weights_of(self, rows: pd.DataFrame) -> Weights:
         return among(rows[self.roles.weight].to_numpy(float)) if self.roles.weight else None
 
+    def with_test_rows(self, count: int) -> "Split":
+        """For a later fit: the first so many test rows join the training rows, but no fold."""
+        train = pd.concat([self.train, self.test[:count]])
+        return replace(
+            self, train=train, test=self.test[count:], test_units=self.test_units[count:]
+        )
+
     def save(self, folder: Path) -> None:
         folds = self.folds
         assignment = pd.DataFrame(
@@ -77,7 +88,8 @@ class Split:
             index=self.train.index,
         )
         assignment.iloc[self.sample, -1] = True
-        frames = {"train": self.train, "test": self.test, "folds": assignment}
+        held = pd.DataFrame({"unit": self.test_units}, index=self.test.index)
+        frames = {"train": self.train, "test": self.test, "folds": assignment, "test_units": held}
         for name, frame in frames.items():
             added = {ROW: frame.index} | ({FOLD: folds.labels[0]} if name == "train" else {})
             with replacing(folder / "data" / f"{name}.parquet") as path:
@@ -112,13 +124,18 @@ class Split:
             in_time=roles.time is not None,
             leave_one_out=description["leave_one_out"],
         )
+        test = read("test", wanted)
+        scored = (folder / "data" / "test_units.parquet").exists()  # format 1 has none
         return cls(
             train=read("train", wanted),
-            test=read("test", wanted),
+            test=test,
             folds=folds,
             sample=np.flatnonzero(assignment["sampled"]),
             roles=roles,
             schema=Schema.from_json(json.dumps(description["schema"])),
             findings=[Finding(**finding) for finding in description["findings"]],
+            test_units=read("test_units", None)["unit"].to_numpy()
+            if scored
+            else np.arange(len(test)),
             sha256=description["sha256"],
         )

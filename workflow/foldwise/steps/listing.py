@@ -47,7 +47,9 @@ def all_steps() -> list[Step]:
             "split",
             script="split",
             needs=(),
-            outputs=_files("data", "train.parquet test.parquet folds.parquet split.json"),
+            outputs=_files(
+                "data", "train.parquet test.parquet folds.parquet test_units.parquet split.json"
+            ),
             settings=slices.of_split,
             demand=Demand(priority=60),
         ),
@@ -99,9 +101,18 @@ def all_steps() -> list[Step]:
             settings=slices.of_drawing,
         ),
         Step(
+            "final",
+            script="final",
+            needs=("split", *fits, "cross_validate"),
+            outputs=("final/{item}.joblib",),
+            settings=lambda study, _: None,
+            demand=Demand("half", trees=True),
+            items=lambda study: ["model"] * study.predicts_from_all_rows,
+        ),
+        Step(
             "predict",
             script="predict",
-            needs=(*fits, "cross_validate"),
+            needs=(*fits, "cross_validate", "final"),
             outputs=("predictions/{item}.csv",),
             settings=slices.of_new_rows,
             demand=Demand("half", trees=True),

@@ -11,14 +11,16 @@ from foldwise.store.versions import library_versions, version_of
 
 
 def of_split(study: Study, _: str) -> Any:
-    settings = study.model_dump(exclude={"features", "models", "predict", "interval"})
+    settings = study.model_dump(
+        exclude={"features", "models", "predict", "interval", "final", "settled"}
+    )
     settings["data"]["path"] = settings["data"]["sha256"] = None  # only the content matters
     return settings, library_versions()
 
 
 def of_model(study: Study, name: str) -> Any:
     model = study.models[name]
-    features = model.family != "mean" and _meaning(study.features_of(name))
+    features = not model.is_floor and _meaning(study.features_of(name))
     provider = model.estimator and not model.pickled and provider_digest(model.estimator)
     own = model.model_dump(exclude={"features"})
     return own, FAMILIES[model.family], features, provider
@@ -26,7 +28,7 @@ def of_model(study: Study, name: str) -> Any:
 
 def of_audit(study: Study, _: str) -> Any:
     features = dict.fromkeys(digest(_meaning(one)) for one in study.features_in_use)
-    return list(features), of_drawing(study, _)
+    return list(features), study.settled, of_drawing(study, _)
 
 
 def of_summary(study: Study, _: str) -> Any:

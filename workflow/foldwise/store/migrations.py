@@ -24,6 +24,12 @@ def upgraded_summary(summary: dict[str, Any]) -> dict[str, Any]:
 
     Its saved forests were grown by scikit-learn, whose random draws differ from the kernel's.
     """
+    if "final" not in summary:  # the mean was the only floor, and the training fit predicted
+        if summary["design"]["time"]:
+            summary["provenance"]["settings"]["final"] = {"rows": "train"}
+        final = {"rows": "train", "target_range": summary["design"].get("target_range")}
+        summary |= {"floor": "mean", "beats_floor": summary["beats_mean"], "by_lead": []}
+        summary |= {"final": final | {"forecast": None}}
     if "metric" in summary:
         return summary
     for model in summary["provenance"]["settings"]["models"].values():
@@ -39,5 +45,7 @@ def upgraded_summary(summary: dict[str, Any]) -> dict[str, Any]:
         "metric": "rmse",
         "expected_score": summary["expected_rmse"],
         "expected_score_interval": summary["expected_rmse_interval"],
+        "test_score": summary["test_rmse"],
+        "test_score_interval": summary["test_rmse_interval"],
         "prediction_interval": interval | {"band": band},
     }

@@ -11,7 +11,7 @@ TABLES = {
         "leaderboard": "model family params cv_rmse cv_se train_rmse test_rmse test_mae test_r2 "
         "gap_low gap_high verdict folds_lost simplest_params note cv_score train_score test_score",
         "candidates": "model params cv_rmse cv_sd rank note cv_score",
-        "fold_scores": "model params fold rmse score",
+        "fold_scores": "model params fold rmse score from to",
         "slices": "column value rows score bias coverage",
         "learning_curves": "model train_rows train_rmse cv_rmse cv_se train_score cv_score",
         "more_rows": "model outlook from_rows to_rows gain",

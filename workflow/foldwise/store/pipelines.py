@@ -12,6 +12,8 @@ from foldwise.store.files import replacing
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
 
+FINAL_MODEL = "final/model.joblib"
+
 
 def estimator_path(folder: Path, model: str) -> Path:
     """Where an estimator that was given as an object is kept, to be fitted again."""
@@ -19,12 +21,16 @@ def estimator_path(folder: Path, model: str) -> Path:
 
 
 def save_pipeline(pipeline: "Pipeline", folder: Path, model: str) -> None:
-    with replacing(folder / "models" / model / "model.joblib") as path, path.open("wb") as file:
+    save_pickle(pipeline, folder / "models" / model / "model.joblib")
+
+
+def save_pickle(pipeline: "Pipeline", destination: Path) -> None:
+    with replacing(destination) as path, path.open("wb") as file:
         cloudpickle.dump(pipeline, file)  # a class from a notebook is saved with its code
 
 
-def load_pipeline(folder: Path, model: str) -> "Pipeline":
-    path = folder / "models" / model / "model.joblib"
+def load_pipeline(folder: Path, model: str, final: bool = False) -> "Pipeline":
+    path = folder / FINAL_MODEL if final else folder / "models" / model / "model.joblib"
     with importing_from(*module_folders(folder)), path.open("rb") as file:
         return pickle.load(file)
 

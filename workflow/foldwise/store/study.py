@@ -34,10 +34,10 @@ class StoredStudy:
     def study(self) -> Study:
         return Study.model_validate(self.summary["provenance"]["settings"])
 
-    def pipeline(self, model: str) -> "Pipeline":
-        self._require_loadable(model)
+    def pipeline(self, model: str, final: bool = False) -> "Pipeline":
+        self.require_loadable(model)
         try:
-            return load_pipeline(self.folder, model)
+            return load_pipeline(self.folder, model, final)
         except Exception as error:  # unpickling a damaged file may raise anything
             if isinstance(error, ModuleNotFoundError) and "foldwise" not in str(error.name):
                 raise InputError(
@@ -48,7 +48,7 @@ class StoredStudy:
                 f"cannot load the model {model} ({type(error).__name__})"
             ) from None
 
-    def _require_loadable(self, model: str) -> None:
+    def require_loadable(self, model: str) -> None:
         if not isinstance(model, str) or model not in self.summary["models"]:
             raise InputError(f"no model '{model}'. {suggest(model, self.summary['models'])}")
         path = self.folder / "models" / model / "fit.json"

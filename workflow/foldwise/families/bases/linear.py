@@ -31,6 +31,11 @@ class LeastSquares(Family):
     def default_search(self, problem: Problem) -> list[Params]:
         return [{"degree": degree} for degree in self.default_degrees(problem, rows_per_term=3)]
 
+    def in_time(self, problem: Problem) -> Params:
+        """A line need not end where its series does. A tree does, and so does a line with lags."""
+        carried = {"carry_over": True} if problem.timeline and not problem.has_past else {}
+        return super().in_time(problem) | carried
+
     def default_degrees(self, problem: Problem, rows_per_term: float) -> list[int]:
         columns = problem.width(self.encoding)
         limit = min(
@@ -42,10 +47,10 @@ class LeastSquares(Family):
         return [1, *(at for at in range(2, highest + 1) if count_terms(columns, at) <= limit)]
 
     def preparation(self, params: Params) -> Preparation:
-        penalized = bool(params.get("alpha"))
+        penalized, usual = bool(params.get("alpha")), super().preparation(params)
         return replace(
-            super().preparation(params),
-            encoding=replace(self.encoding, reference_level=not penalized),
+            usual,
+            encoding=replace(usual.encoding, reference_level=not penalized),
             scale_first=not penalized,
             centre=params.get("fit_intercept", True),  # or the line would miss the origin
         )

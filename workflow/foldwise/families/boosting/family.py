@@ -89,8 +89,8 @@ class Boosting(Trees):
         return replace(self.encoding, max_indicators=12 if rows >= INDICATORS_FROM_ROWS else 2)
 
     def preparation(self, params: Params) -> Preparation:
-        encoding = self._encoding(params.get("sized_for_rows", 0))
-        return replace(super().preparation(params), encoding=encoding)
+        usual, sized = super().preparation(params), self._encoding(params.get("sized_for_rows", 0))
+        return replace(usual, encoding=replace(sized, calendar=usual.encoding.calendar))
 
     def is_fast(self, params: Params) -> bool:
         # With dropout, or rounds given under another name, a shorter fit is no prefix of a longer.

@@ -17,6 +17,7 @@ GROUPS: dict[str, list[Drawing]] = {
     "figures": [
         comparison.leaderboard,
         comparison.fold_scores,
+        comparison.periods,
         complexity.learning_curves,
         complexity.complexity,
         complexity.bias_variance,

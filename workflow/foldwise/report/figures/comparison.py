@@ -17,7 +17,11 @@ from foldwise.report.figures.canvas import (
     as_rows,
     as_shown,
     dots,
+    fit,
+    grid,
+    inches,
     legend,
+    pin_above,
     place,
     rows_of,
 )
@@ -29,6 +33,7 @@ TIE_MARGIN = 0.1
 GAP_WIDTH, VERDICT_WIDTH = 2.3, 0.75
 OTHER_DEGREES = 3
 MOST_DOTS = 400
+MOST_LINES = 3
 TEST: Look = {"ls": "", "marker": "D", "mfc": "white", "mew": 1.1, "ms": 4.5}
 SCORE: Look = {"ls": "", "marker": "|", "ms": 13, "mew": 1.6, "color": INK}
 
@@ -129,6 +134,29 @@ def fold_scores(results: Results) -> Figure:
         _pin_right(panel.axes, at, scores, colour)
     panel.label(f"{results.measure} of {results.target}")
     legend(figure, {"one fold": {"ls": "", "marker": "o"}, f"CV {results.metric.label}": SCORE})
+    return figure
+
+
+def periods(results: Results) -> Figure | None:
+    """The folds in their order, for the best few models and the best floor."""
+    if not results.design["time"]:
+        return None
+    figure, [panel] = grid(1, legend=True)
+    by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)
+    models = dict.fromkeys([*results.fitted.index[:MOST_LINES], results.summary["floor"]])
+    folds = {one: by_candidate.get_group((one, results.fitted.at[one, "params"])) for one in models}
+    scores = np.concatenate([rows["score"] for rows in folds.values()])
+    panel.axes.set_ylim(up_to(4 * np.median(scores), [0, *scores]))
+    looks: dict[str, Look] = {one: {"color": results.colours[one], "marker": "o"} for one in models}
+    for model, rows in reversed(folds.items()):
+        panel.axes.plot(rows["fold"], rows["score"], **looks[model])
+        pin_above(panel.axes, rows["fold"], rows["score"], results.colours[model])
+    labels = [str(start) for start in rows["from"]]
+    every = int(len(labels) * (max(map(inches, labels)) + 0.1) / panel.width) + 1
+    panel.axes.set_xticks(rows["fold"][::every], labels[::every])
+    show_scores(results, panel.axes.yaxis)
+    panel.label(f"the first {results.design['time']} of each fold", results.measure)
+    legend(figure, {fit(model, 1.2): look for model, look in looks.items()})
     return figure
 
 

@@ -1,0 +1,12 @@
+"""Fit the winner again with the test rows, for predicting. Every score is settled by now."""
+
+from foldwise.fitting.final import fit_on_all_rows
+from foldwise.steps.job import Job
+from foldwise.store.files import read_json
+from foldwise.store.pipelines import FINAL_MODEL, save_pickle
+
+
+def run(job: Job) -> None:
+    winner = read_json(job.folder / "summary.json")["winner"]
+    pipeline = fit_on_all_rows(job.study, winner, job.folder, job.threads)
+    save_pickle(pipeline, job.folder / FINAL_MODEL)
