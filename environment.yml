@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - babel>=2.14
   - beautifulsoup4>=4.13
   - cloudpickle>=3.0
   - jinja2>=3.1
@@ -11,6 +12,7 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.63
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=3.0
   - pillow>=10
   - pooch>=1.8

@@ -26,7 +26,7 @@ from benchmarks.public import studies
 from foldwise.evaluation.band_choice import interval_scores
 from foldwise.features.encoder import Encoder, Encoding
 from foldwise.features.planning import plan_recipe
-from foldwise.reading.schema import conform
+from foldwise.reading.conversion import conform
 from foldwise.splitting.split import Split
 from foldwise.store.study import StoredStudy
 

@@ -26,6 +26,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "field/tecator.csv": _without("fat", "water", "protein"),
     "field/moneyball.csv": {"target": "RS"},
     "field/deliveries.csv": {"target": "time_to_delivery"},
+    "field/cpu_act.arff": {"target": "usr"},
     "field/kin8nm.txt": _unnamed(8),
     "field/yacht.txt": _unnamed(6),
     "field/power_plant.txt": _unnamed(4),

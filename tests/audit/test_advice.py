@@ -76,6 +76,9 @@ def troubled_tables():
         with_copies(noise(random, 99, 4), np.arange(99), 1e-3, ["x0"], random)[0],
         {},
     )
+    yield "identifier", plain.assign(cores=plain.index, y=plain["y"] + plain.index), {}
+    yield "typed", plain.assign(a=plain["a"].astype(str).mask(plain["a"] < 2, "<2")), {}
+    yield "labels", plain.assign(kind=plain["kind"].replace("loft", "NA")), {}
     yield "marker", plain.assign(a=plain["a"].mask(plain.index % 9 == 0, -999)), {}
     yield "wild", plain.assign(b=plain["b"].mask(plain.index == 7, 900.5)), {}
     odd = plain.assign(y=plain["y"].mask(plain.index == 7, 1e5)).rename(columns={"y": "net: $"})
@@ -131,3 +134,10 @@ def test_any_name_survives_a_config_line(name):
     assert nested({"features": {"drop": "a"}} | yaml.safe_load(line)) == {
         "features": {"drop": ["a", name]}
     }
+
+
+def test_only_an_identifier_that_tracks_the_target_is_a_question():
+    frame = houses().assign(cores=range(200))
+    for shift, asked in ((0, False), (1, True)):
+        findings = audit_of(run_on(frame.assign(y=frame["y"] + shift * frame["cores"])))
+        assert findings.query("kind == 'identifier'")["question"].tolist() == [asked]

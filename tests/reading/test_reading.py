@@ -71,7 +71,7 @@ FORMS = {
     "empty columns": TEXT.replace("\n", ",,\n"),
     "separator after rows only": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "repeated header": TEXT.replace("\nNone", f"\n{HEADER}\nNone"),
-    "totals": TEXT + "Total,99984.289,1524,,,\nAverage,1,2,,,\n\nSource: a survey\n",
+    "totals": TEXT + "Total,99984.289,1524,,,\nAverage,19996.86,254,,,\n\nSource: a survey\n",
     "totals with no label": TEXT + ",99984.289,1524,,,\n",
     "code fence": f"```csv\n{TEXT}```\n",
     "spaces and case": TEXT.replace("price", " price ").replace("True", "TRUE "),
@@ -98,7 +98,7 @@ def test_every_form_gives_the_clean_frame(saved, form):
     path = saved(FORMS[form])
     assert_frame_equal(read_table(path, Reading()).frame, CLEAN, check_exact=True)
     schema = type_frame(CLEAN, Reading()).schema.learn_labels(CLEAN)
-    assert_frame_equal(read_new_rows(path, schema, Reading())[1], CLEAN, check_exact=True)
+    assert_frame_equal(read_new_rows(path, schema, Reading()).typed, CLEAN, check_exact=True)
 
 
 @pytest.mark.parametrize(
@@ -126,6 +126,16 @@ def test_what_is_left_out_or_guessed_is_reported(saved, form):
         ("x,y\n-,-\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
         ("```\nx\n1\n2\n3\n```\n", {"x": [1, 2, 3]}),
         ("x,y\n\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
+        ("k,y\na,1\nb,2\nTotal,7\n", {"k": ["a", "b", "Total"], "y": [1, 2, 7]}),
+        ("k,y\na,1\nb,2\nTotal,3\n", {"k": ["a", "b"], "y": [1, 2]}),
+        (
+            "A,,B,,y\nlo,hi,lo,hi,\n1,2,3,4,5\n",
+            {"A lo": [1], "A hi": [2], "B lo": [3], "B hi": [4], "y": [5]},
+        ),
+        (
+            "A,,B,,\nlo,hi,lo,hi,y\n1,2,3,4,5\n",
+            {"A lo": [1], "A hi": [2], "B lo": [3], "B hi": [4], "y": [5]},
+        ),
         ("k,y\nGood,1\nAverage,2\n", {"k": ["Good", "Average"], "y": [1, 2]}),
         ('k,y\n"a\nb",1\n5" pipe,2\n', {"k": ["a\nb", '5" pipe'], "y": [1, 2]}),
         ('"x"\t"y"\n"a"\t1\t2\n"b"\t3\t4\n', {"column_1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
@@ -176,7 +186,10 @@ def test_two_sheets_with_tables_raise_a_question(saved):
         ("\n \n", {}, "", "empty"),
         ("x,y\n", {}, "", "no rows"),
         ("<!DOCTYPE html><html>", {}, "", "web page"),
-        ('[{"x": 1}]', {}, "", "JSON"),
+        ('[{"x": 1}', {}, "", "JSON file is damaged"),
+        (b"$FL2@(#) SPSS DATA FILE", {}, "", "an SPSS file"),
+        (b"SQLite format 3\0", {}, "", "SQLite"),
+        (gzip.compress(FORMS["gzip"]), {}, "", "archive in an archive"),
         (bytes(range(256)) * 9, {}, "", "not text"),
         ("x,y\n1,2\n".encode("utf-16-le"), {}, "", "encoding"),
         (FORMS["gzip"][:-20], {}, "", "damaged"),
@@ -187,7 +200,6 @@ def test_two_sheets_with_tables_raise_a_question(saved):
         ("1,2,3\n4,5,6\n", {"names": ["a", "b"]}, "names", "2 names for 3 columns"),
         ("x,y\n1,2\n3,4,5\n6,7\n8,9\n", {}, "", "row 3 has 3 cells"),
         ('x,y\n1,a\n2,"b\n3,c\n4,d\n5,e\n', {}, "", "row 3 opens a quote"),
-        (TEXT, {"encoding": "klingon"}, "encoding", "not known"),
         (TEXT, {"header_row": 50}, "header_row", "row 50"),
         (TEXT, {"types": {"prize": "text"}}, "types", "Did you mean 'price'"),
         (TEXT, {"types": {"town": "date"}}, "types", "no cell"),
@@ -251,3 +263,8 @@ def test_public_files(mirror, name, shape, text_columns):
     frame = read_table(mirror / name, Reading()).frame
     assert frame.shape == shape
     assert (frame.dtypes == "str").sum() == text_columns
+
+
+def test_an_unknown_encoding_is_refused():
+    with pytest.raises(ValueError, match="not known"):
+        Reading(encoding="klingon")

@@ -11,7 +11,8 @@ from pandas.testing import assert_frame_equal
 
 from foldwise.config.source import Reading
 from foldwise.errors import InputError
-from foldwise.reading.schema import Schema, conform
+from foldwise.reading.conversion import conform
+from foldwise.reading.schema import Schema
 from foldwise.reading.table import read_new_rows, read_table, type_frame
 
 TEXT = """\
@@ -37,14 +38,15 @@ def schema(table):
 def new_rows(tmp_path, schema):
     def read(text, needed, **options):
         (tmp_path / "new.csv").write_text(text)
-        return read_new_rows(tmp_path / "new.csv", schema.select(needed), Reading(**options))
+        rows = read_new_rows(tmp_path / "new.csv", schema.select(needed), Reading(**options))
+        return rows.written, rows.typed
 
     return read
 
 
 def test_a_schema_survives_json_and_pickle(schema):
     assert Schema.from_json(schema.to_json()) == schema == pickle.loads(pickle.dumps(schema))
-    assert schema.unnamed == ["column_1"]
+    assert [field.name for field in schema.fields if field.unnamed] == ["column_1"]
 
 
 @pytest.mark.parametrize("options", [{}, {"dtype": str, "keep_default_na": False}])

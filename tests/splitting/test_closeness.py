@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from tests.studies import run_on
 
+from foldwise.errors import InputError
 from foldwise.splitting.near_copies import find_near_copies
 from foldwise.splitting.places import points_of, sites_of
 
@@ -122,3 +123,24 @@ def test_sites_raise_a_question_and_near_scores_new_ones():
     apart = run_on(frame, models=models, split={"near": ["lat", "lon"]})
     assert shuffled.summary["expected_rmse"] < 2 < 4 < apart.summary["expected_rmse"] < 9
     assert not apart.tables["audit"]["question"].any()
+
+
+def test_repeated_trials_of_a_product_or_a_setting_are_no_near_copies():
+    random = np.random.RandomState(0)
+    which = random.randint(40, size=1000)
+    y = random.normal(50, 15, 40)[which] + random.normal(size=1000)
+    price = random.lognormal(3, 1, 40)[which] * random.normal(1, 0.02, 1000)
+    products = pd.DataFrame({"product": which, "brand": which // 4}).astype(str).assign(price=price)
+    settings = pd.DataFrame(random.normal(size=(40, 5))[which]).add_prefix("x")
+    for features in (products, settings):
+        assert find_near_copies(features.assign(y=y), "y", 1).sets is None
+
+
+def test_one_large_site_or_very_few_are_sites_too():
+    frame, site = sites(np.random.RandomState(0), 25, 20)
+    crowded = pd.concat([frame, *[frame[site == 0]] * 30])
+    assert sites_of(points_of(crowded[["lat", "lon"]])).max() >= 20
+    frame, _ = sites(np.random.RandomState(0), 3, 100, 0.001)
+    assert len(run_on(frame, split={"near": ["lat", "lon"]}).split.folds) == 2
+    with pytest.raises(InputError, match="too few places"):
+        run_on(frame.assign(lat=1.0), split={"near": "lat"})

@@ -44,6 +44,7 @@ def test_identifiers_are_found(name, values):
             (name, SCATTERED)
             for name in ("price", "paid", "number", "price_index", "number_of_votes")
         ],
+        *[(name, SCATTERED) for name in ("ID (mm)", "id_cm")],
         ("inhabitants", np.sort(SCATTERED)),
         ("nitrogen", np.arange(10, 60)),
         ("nitrogen", COUNT * 5),

@@ -267,3 +267,19 @@ def test_walmart_beats_the_same_week_last_year(mirror):
     assert run.leaderboard.at["season", "test_rmse"] == approx(84_617, abs=1)
     assert run.summary["test_rmse"] < 75_000
     assert run.summary["beats_mean"]
+
+
+def test_a_time_such_as_202012_is_a_date():
+    months = pd.date_range("2015-01-01", periods=72, freq="MS")
+    frame = pd.DataFrame(
+        {"t": 100 * months.year + months.month, "y": months.month + np.arange(72) % 5 / 9}
+    )
+    run = run_on(frame, split={"time": "t", "horizon": 6}, models="season")
+    predicted = finished(run).predict(pd.DataFrame({"t": [202101, 202106]}))
+    assert predicted["prediction"].to_numpy() == approx([1, 6], abs=0.5)
+    assert predicted["note"].tolist() == ["", ""]
+
+
+def test_a_series_that_fixes_its_level_is_no_leak():
+    frame = stores().assign(y=lambda rows: 1000 * rows["store"] ** 2 + rows["a"])
+    assert not run_on(frame, split=IN_SERIES, models=LINE).tables["audit"]["question"].any()

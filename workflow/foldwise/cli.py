@@ -130,7 +130,8 @@ def _predict(folder: Path, file: Path) -> None:
     from foldwise.store.tables import write_csv
 
     require_file(file)
-    predictions = Predictor(StoredStudy(folder), threads=usable_cores()).for_file(file)
+    predictions, left_out = Predictor(StoredStudy(folder), threads=usable_cores()).for_file(file)
+    sys.stderr.writelines(f"{line}\n" for line in left_out)
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
         write_csv(predictions, output)
 

@@ -16,7 +16,7 @@ from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
 from foldwise.store.files import write_json, write_text
 from foldwise.store.pipelines import FINAL_MODEL
-from foldwise.store.receipts import jobs_begun, receipt_path
+from foldwise.store.receipts import jobs_begun, receipt_path, revoke
 from foldwise.store.tables import save_tables
 from foldwise.store.versions import library_versions, version_of
 
@@ -64,6 +64,7 @@ def _remove_leftovers(job: Job) -> None:
         wanted = job.study.models if kind == "fit" else job.study.files_to_predict
         if kind not in ("fit", "predict") or name in wanted or not name.strip("."):
             continue
+        revoke(folder, begun)
         if kind == "fit":
             shutil.rmtree(folder / "models" / name, ignore_errors=True)
             shutil.rmtree(folder / "shards" / name, ignore_errors=True)

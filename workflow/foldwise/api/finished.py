@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -80,7 +81,10 @@ class FinishedStudy:
             if not isinstance(rows, str | os.PathLike):
                 return predictor.for_frame(rows)
             require_file(path := Path(rows).expanduser())
-            return predictor.for_file(path)[list(ADDED)]
+            predictions, left_out = predictor.for_file(path)
+        for line in left_out:
+            warnings.warn(line, stacklevel=2)
+        return predictions[list(ADDED)]
 
     def __repr__(self) -> str:
         made = {"audit": "tables/audit.csv", "report": "report.html"}

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from foldwise.reading.units import UNITS
+
 
 def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -34,7 +36,7 @@ CALENDAR_YEARS = (1500, 2200)
 YEARS = _vocabulary("year yr")
 MOMENTS = _vocabulary("date datetime timestamp")
 PERIODS = YEARS | _vocabulary("time quarter month week day period")
-ORIGINS = _vocabulary("birth born dob built build blt remod renovated founded model vintage")
+ORIGINS = _vocabulary("birth born dob built build renovated founded model vintage")
 EVENTS = _vocabulary("sold sale order transaction survey report fiscal calendar observed measured")
 EARLIER = _vocabulary("lag lagged prev previous prior last past yesterday baseline")
 TOTALS = _vocabulary("total sum overall final net gross mean average avg log ln of the")
@@ -44,6 +46,7 @@ MEASUREMENTS = PERIODS | _vocabulary(
     "price cost amount count quantity population income salary experience score rank percent "
     "angle frequency wavelength voltage load duration tenure"
 )
+_IN_A_UNIT = rf"[ _]*[(\[]({UNITS}|in\.?|inch(es)?|%)[)\]]$|[ _]({UNITS})$"  # ID (mm) is a bore
 
 
 @cache
@@ -60,7 +63,7 @@ def mentions(name: str, vocabulary: frozenset[str]) -> bool:
 def says_key(name: str) -> bool:
     """`id`, `order_no` and `index` do; `price_index` and `number_of_rooms` do not."""
     parts = _unglued(name)
-    if not parts or mentions(name, YEARS | MOMENTS):
+    if not parts or mentions(name, YEARS | MOMENTS) or re.search(_IN_A_UNIT, name):
         return False
     if parts[-1] in KEYS or parts[0] == "id":
         return True
@@ -72,7 +75,7 @@ def says_key(name: str) -> bool:
 def says_subject(name: str) -> bool:
     """`patient`, `subject#` and `well_id` do; `patient_age` and `category_id` do not."""
     parts = _unglued(name)
-    if not parts or mentions(name, CATEGORIES | MOMENTS | PERIODS):
+    if not parts or mentions(name, CATEGORIES | MOMENTS | PERIODS) or re.search(_IN_A_UNIT, name):
         return False
     if parts[-1] in KEYS - {"key"} or parts[0] == "id":
         return True

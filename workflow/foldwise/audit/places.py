@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -24,11 +25,15 @@ def coordinates(
     columns: Iterable[tuple[object, pd.Series]], axes: Mapping[str, float]
 ) -> list[str]:
     """A column for each of the axes, by its name and the most that it can be, or else none."""
-    numbers = {str(name): column for name, column in columns if is_number(column)}
-    found = []
+    spelled = [(" ".join(words(str(name))), str(name), column) for name, column in columns]
+    found: list[str] = []
     for pattern, limit in axes.items():
-        named = (name for name in numbers if re.fullmatch(pattern, " ".join(words(name))))
-        found += [name for name in named if numbers[name].abs().max() <= limit][:1]
+        named = ((name, one) for text, name, one in spelled if re.fullmatch(pattern, text))
+        found += islice(
+            (name for name, one in named if is_number(one) and one.abs().max() <= limit), 1
+        )
+        if not found:
+            break
     return found if len(set(found)) == len(axes) else []
 
 

@@ -7,7 +7,10 @@ from pydantic import BeforeValidator
 from foldwise.config.matching import loosely
 from foldwise.errors import InputError, suggest
 
-KINDS = ("leak", "group", "time", "near", "marker", "wild", "bounds", "weight", "typed", "layout")
+KINDS = (
+    *("leak", "group", "time", "near", "duplicates", "identifier"),
+    *("marker", "wild", "bounds", "weight", "typed", "layout"),
+)
 
 
 def _answer(given: Any) -> str:

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from foldwise.config.section import Column, OneOrMore, Section
 from foldwise.errors import InputError
@@ -27,6 +27,14 @@ class Generate(Section):
     seed: int = Field(1, ge=0, lt=2**32)
 
 
+def _text_encoding(name: str) -> str:
+    try:
+        b"0000".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise InputError(f"'{name}' is not known. Try utf-8 or cp1252.") from None
+    return name
+
+
 class Reading(Section):
     """What a file cannot say about itself."""
 
@@ -34,7 +42,7 @@ class Reading(Section):
     names: list[Column] | None = None
     missing: Annotated[list[str], OneOrMore] = Field(default_factory=list)
     day_first: bool | None = None
-    encoding: str | None = None
+    encoding: Annotated[str, AfterValidator(_text_encoding)] | None = None
     separator: Annotated[str, StringConstraints(pattern=r"^[\t -!#-~]$")] | None = None
     decimal: Literal[".", ","] | None = None
     header_row: int | None = Field(None, ge=1)

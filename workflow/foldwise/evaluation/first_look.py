@@ -7,6 +7,7 @@ import pandas as pd
 
 from foldwise.audit.breaks import find_breaks
 from foldwise.audit.checks import audit
+from foldwise.audit.dropped import questioned
 from foldwise.audit.places import DEGREES, coordinates
 from foldwise.audit.weights import find_count_under_exposure, find_weights
 from foldwise.audit.wild import find_wild_values
@@ -40,6 +41,7 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
     unused = train.columns.drop(spoken_for, errors="ignore")
     grouped = bool(roles.group or roles.series or roles.near)
     audited = audit(features, target, others=train[unused], grouped=grouped, timed=bool(roles.time))
+    audited = [one for one in audited if (one.kind, one.column) != ("leak", roles.series)]
     findings = [
         *weighed(audited, study, split, recipes[0]),
         *(
@@ -50,7 +52,7 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
         *_wild_values(recipes, split),
         *(_two_values(target) if METRICS[study.metric].centre == "mean" else []),
         *_beyond_the_bounds(study, split),
-        *(_as_handled(finding, features) for finding in split.findings),
+        *(_as_handled(finding, features, train, target) for finding in split.findings),
         *_encodings(recipes),
         *(find_breaks(train, roles.time, roles.series) if roles.time else []),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
@@ -106,10 +108,15 @@ def _two_values(target: pd.Series) -> list[Finding]:
     return [Finding("target", str(target.name), len(target), message)]
 
 
-def _as_handled(finding: Finding, features: pd.DataFrame) -> Finding:
+def _as_handled(
+    finding: Finding, features: pd.DataFrame, train: pd.DataFrame, target: pd.Series
+) -> Finding:
     """A column that the user made a feature is not an identifier after all."""
-    overruled = finding.kind == "identifier" and finding.column in features
-    return replace(finding, message="") if overruled else finding
+    if finding.kind != "identifier":
+        return finding
+    if finding.column in features:
+        return replace(finding, message="")
+    return questioned(finding, train[finding.column], target)
 
 
 def _encodings(recipes: list[Recipe]) -> list[Finding]:

@@ -16,7 +16,8 @@ from foldwise.features.definitions import (
 )
 from foldwise.features.past import Past
 from foldwise.features.slots import Feature, Slot
-from foldwise.reading.schema import Schema, conform
+from foldwise.reading.conversion import conform
+from foldwise.reading.schema import Schema
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from foldwise.config.metrics import METRICS
 from foldwise.features.target import Bounds, TargetRule, by_halves, centre_of
-from foldwise.reading.schema import conform
+from foldwise.reading.conversion import conform
 from foldwise.splitting.weights import Weights, among, keywords_for
 
 

@@ -81,5 +81,5 @@ def _folded(labels: pd.Series) -> pd.Series:
 def as_numbers(values: pd.Series) -> np.ndarray:
     """Floats; a date is its days since 1970."""
     if values.dtype.kind == "M":
-        values = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
+        values = (values - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
     return values.to_numpy(float, na_value=np.nan)

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import is_numeric_dtype
 
-Column: TypeAlias = pd.Series | pa.ChunkedArray  # as typed by another reader, or as text
+Written: TypeAlias = pd.Series | pa.ChunkedArray  # as typed by another reader, or as text
 
 TEXT = pa.large_string()
 PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
@@ -55,14 +56,16 @@ def _spell_float(value: float) -> str | None:
     return text + "0" if text[-4:-3] == "." and re.match(READS_BOTH_WAYS, text) else text
 
 
-def as_text(column: Column) -> pa.ChunkedArray:
+def holds_numbers(dtype: Any) -> bool:
+    return is_numeric_dtype(dtype) and dtype.kind not in "bc"
+
+
+def as_text(column: Any) -> pa.ChunkedArray:
     """Any column as text cells."""
     if isinstance(column, pa.ChunkedArray):
         return column
     if isinstance(column.dtype, pd.StringDtype):
         return pa.chunked_array(pa.array(column)).cast(TEXT)
-    if column.dtype.kind == "m":
-        column = column.dt.total_seconds()
     if column.dtype == object:
         return pa.chunked_array([pa.array(map(spell, column), TEXT)])
     codes, values = pd.factorize(column)
@@ -145,6 +148,13 @@ class Cells:
     def gaps(self) -> np.ndarray:
         """Which spellings are a gap among numbers or dates."""
         return self.declared_gaps | among(pc.utf8_lower(self.words), GAP_WORDS)
+
+    def without_gaps(self) -> pa.ChunkedArray:
+        """The cells, trimmed, with null for the usual spellings of a gap."""
+        text = pc.utf8_trim(self.text, PADDING)
+        return pc.if_else(
+            among(text, ["", *GAP_WORDS, "NA", "N/A", "None", "NULL", "#N/A"]), None, text
+        )
 
     def could_be(self, pattern: str) -> bool:
         """A quick look at some spellings, which spares free text the full work."""

@@ -12,7 +12,7 @@ from foldwise.reading.cells import PADDING, counted, quoted
 from foldwise.reading.findings import Finding
 from foldwise.reading.footer import find_footer
 from foldwise.reading.grid import Grid
-from foldwise.reading.header import Row, Top, count_filled, find_top, is_word
+from foldwise.reading.header import Row, Top, count_filled, find_top, is_detail, is_word
 
 _HEAD_ROWS = 200
 
@@ -21,7 +21,8 @@ def cut_table(
     grid: Grid, options: Reading, expected: list[str] | None = None
 ) -> tuple[Row, list[pa.ChunkedArray]]:
     """The header and the columns, as written. What is left out goes to `grid.findings`."""
-    keep = ~_rows_equal(grid.table, [""] * grid.table.num_columns)
+    blank = _rows_equal(grid.table, [""] * grid.table.num_columns)
+    keep = ~blank
     if not keep.any():
         raise InputError("the file is empty. Export the table again.")
     depth = int(keep.argmax()) + (options.header_row or 0)
@@ -29,17 +30,25 @@ def cut_table(
     rows = grid.rows(0, depth)
     top = find_top(rows, options, expected)
     body = _Body(grid, top, keep)
+    names = body.names(rows)
     body.drop_top()
     if top.header is not None:
         body.drop_repeats(rows[top.header])
     body.drop_footer()
+    if expected is not None and len(
+        empty := np.flatnonzero(blank[top.data : len(keep) - keep[::-1].argmax()])
+    ):
+        body.note(
+            len(empty),
+            f"Left out {counted(len(empty), 'empty row')} (row {top.data + empty[0] + 1}).",
+        )
     if not keep.any():
         raise InputError("there are no rows under the header. Export the table again.")
     columns = body.columns()
     if top.header is None or (options.names and expected is None):
         header, columns = _with_names(columns, options.names or [], expected)
     else:
-        header = _fit_header(body, rows, top.header, columns)
+        header = _fit_header(body, names, columns)
     body.note_short_rows(len(header))
     used = [at for at, name in enumerate(header) if name or _has_text(columns[at])]
     return [header[at] for at in used], [columns[at] for at in used]
@@ -91,6 +100,33 @@ class _Body:
             message = f"Left out {counted(len(places), 'row')} {what}"
             self.note(len(places), f"{message} (row {places[0] + 1}: {first}).{advice}")
 
+    def names(self, rows: list[Row]) -> Row:
+        """The header. Where one row does not tell the columns apart, it has two: Heat over min."""
+        if (at := self.top.header) is None:
+            return []
+        header = rows[at][: self.grid.widths[at]]
+        lower = at + (at + 1 < self.top.data or at in self.grid.spanning)
+        if (
+            not 0 < lower < len(rows)
+            or count_filled(rows[lower - 1]) < 2
+            or is_detail(rows[lower - 1])
+        ):
+            return header
+        joined, group, below = [], "", rows[lower]
+        for above, name in zip(rows[lower - 1], below, strict=True):
+            group = above or group
+            above = group if name and below.count(name) > 1 else above
+            joined.append(" ".join(dict.fromkeys(filter(None, [above, name]))))
+        if len({header[0], *filter(None, header[1:])}) >= len(
+            {joined[0], *filter(None, joined[1:])}
+        ):
+            return header
+        self.keep[[lower - 1, lower]] = False
+        self.note(
+            0, f"The header has two rows, so that columns have names such as {quoted(joined, 1)}."
+        )
+        return joined[: max(self.grid.widths[lower - 1 : lower + 1])]
+
     def drop_top(self) -> None:
         header = self.top.header
         if header is None:
@@ -126,14 +162,9 @@ class _Body:
             self.note(rows, f"{message}, first in row {short.argmax() + 1}.", question=True)
 
 
-def _fit_header(body: _Body, rows: list[Row], at: int, columns: list[pa.ChunkedArray]) -> Row:
+def _fit_header(body: _Body, header: Row, columns: list[pa.ChunkedArray]) -> Row:
     """The header, checked against the rows: none may have more cells than it has."""
-    grid = body.grid
-    width = int(grid.widths[at])
-    header = rows[at][:width]
-    if at and count_filled(rows[at - 1]) > 1 and not grid.separator:
-        # A cell that is merged over two header rows keeps its text in the upper one.
-        header = [name or above for name, above in zip(header, rows[at - 1], strict=False)]
+    grid, width = body.grid, len(header)
     spilling = [cells for cells in columns[width:] if _has_text(cells)]
     if not spilling:
         return header

@@ -1,44 +1,41 @@
-"""Dates in their usual spellings, with one order of day and month for a whole column."""
+"""Dates in their usual spellings, under either order of day and month."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.errors import InputError
-from foldwise.reading.cells import Cells, among, as_str, matches
+from foldwise.reading.cells import Cells, as_str, matches
+from foldwise.reading.clocks import seconds_of
 
 MOMENT = "datetime64[us]"
 SERIAL_DAYS = (10_000, 80_000)  # a spreadsheet's numbers for 1927 to 2119
 COMPACT_DAYS = (19000101, 21001231)
+LANGUAGES = "en en_GB de de_AT fr es it pt nl sv da nb fi pl cs ro ru el tr"
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 # Narrow enough to leave out version numbers such as 1.2.10, and ranges such as 10-12.
 DATE_SHAPE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\. ?\d\d?\. ?\d{4}"
     r"|\d\d\.\d\d\.\d\d|\d{4}[-/]\d\d$|\d\d?/\d{4}$|\d{8}T\d+|\d{4}年\d\d?月\d\d?日)($|[ T,Z+])"
-    rf"|^(\pL+,? )?(\d{{1,4}}(st|nd|rd|th)?[-/. ]*)?{_MONTH}[a-z]*[-/., ]*\d\d?"
+    r"|^([\pL-]+\.?,? )?(\d{1,4}\pL{0,2}[-/. ]*(de |of )?\pL{3,12}[-/., ]*(de )?\d\d"
+    r"|\pL{3,12}(\.?-\d\d|[-/., ]*(de )?\d{4}|[-/. ]+\d\d?\pL{0,2}[-/., ]+\d\d))"
+    r"|^\d\d?-\pL{3,5}\.?$|^\d{4}[- ]?(q[1-4]|\pL{3,12})$|^q[1-4][- /]\d{4}$"
 )
 SHORT_YEAR = r"^(\d\d?[-/. ](\d\d?|\pL+)[-/. ]|\pL+-)\d\d($|[ T])"
+NUMBER_AND_MONTH = r"^\d\d?-\pL+\.?$"  # a day, or a year
 _PARTS = (
-    r"^(?P<day>.*?)(?:(?:,? +(?:at )?|t)(?P<clock>\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?|\d{6})"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?P<zone>[+-]\d\d(?::?\d\d)?)?)?$"
+    r"^(?P<day>.*?\d.*?)(?:(?:,? +(?:at )?|t)(?P<clock>(?:\d\d?[:.]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?"
+    r"|\d{6})"
+    r"(?: ?[ap]m)?) ?(?:z|utc|gmt)?(?P<zone>[+-]\d\d(?::?\d\d)?)?)?$"
 )
-_REWRITES = (
-    (r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*", ""),
-    (r"(\d)(st|nd|rd|th)\b", r"\1"),
-    (rf"^({_MONTH}[a-z]*-\d\d)$", r"1 \1"),  # a spreadsheet's Jan-24 is a month and a year
-    (rf"({_MONTH})[a-z]*", r" \1 "),
-    (r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3"),
-    (r"[-/.,年月日 ]+", " "),
-    (r"^ | $", ""),
-)
-_SETTLED = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y")
-_MONTHS = ("%b %Y", "%Y %b", "%Y %m", "%m %Y")
+_SETTLED = ("%Y %m %d", "%d m%m %Y", "m%m %d %Y", "%Y m%m %d", "%d m%m %y", "m%m %d %y")
+_MONTHS = ("m%m %Y", "%Y m%m", "m%m %y", "%Y %m", "%m %Y")
 
 
 @dataclass
@@ -78,52 +75,74 @@ def read_dates(cells: Cells) -> Dates:
         moments = pc.cast(words, pa.timestamp("us")).to_numpy(zero_copy_only=False)
         return Dates(moments, moments)
     shaped = pc.utf8_lower(pc.if_else(matches(words, DATE_SHAPE), words, None))
-    day, clock, half, zone = pc.extract_regex(shaped, _PARTS).flatten()
-    time = _time_of_day(clock, half) - _offsets(zone)
-    by_day, by_month = _days(day)
-    return Dates(by_day + time, by_month + time, zoned=bool(matches(zone, "[1-9]").any()))
-
-
-def _days(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    encoded = pc.dictionary_encode(text, null_encoding="encode")
-    days = encoded.dictionary
-    for pattern, replacement in _REWRITES:
-        days = pc.replace_substring_regex(days, pattern, replacement)
-    codes = encoded.indices.to_numpy()
+    day, clock, zone = pc.extract_regex(shaped, _PARTS).flatten()
+    clock = pc.replace_substring_regex(clock, r"^(\d\d?)[:.]?(\d\d)(?:[:.]?(\d\d))?", r"\1:\2:\3")
+    zone = pc.replace_substring_regex(zone, r"^\+?(-?\d\d):?(\d\d)?$", r"\1:\2:")
+    time = _duration(_seconds(clock) - _seconds(zone))
+    codes, distinct = pd.factorize(as_str(day), use_na_sentinel=False)
+    days = pd.Series(distinct).map(_plainly, na_action="ignore").astype("str")
     by_day = _parse(days, ("%d %m %Y", "%d %m %y", *_SETTLED, *_MONTHS))
-    by_month = _parse(days, ("%m %d %Y", "%m %d %y", *_SETTLED, *_MONTHS))
-    return by_day[codes], by_month[codes]
+    by_day = np.where(np.isnat(by_day), _parse(days + " 2000", ["%d m%m %Y"]), by_day)
+    by_month = _parse(days, ("%m %d %Y", "%m %d %y", *_SETTLED, *_MONTHS, "%y m%m"))
+    return Dates(by_day[codes] + time, by_month[codes] + time, bool(matches(zone, "[1-9]").any()))
 
 
-def _parse(text: pa.Array, layouts: Iterable[str]) -> np.ndarray:
-    """Each cell by the first layout that fits it."""
-    cells = as_str(text)
-    moments = np.full(len(cells), "NaT", MOMENT)
+def _seconds(clock: pa.Array) -> np.ndarray:
+    """Of a clock whose last parts may be empty."""
+    for empty, filled in (("^$", "0:00"), ("::", ":00:"), (r":($| ?[ap]m)", r":00\1")):
+        clock = pc.replace_substring_regex(clock, empty, filled)
+    return seconds_of(clock)
+
+
+def _plainly(day: str) -> str:
+    """Its numbers, and its month as m1 to m12. A weekday and the words between are left out."""
+    day = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", day)
+    parts = re.findall(r"q[1-4]|[^\W\d]+|\d+", day)
+    named = [at for at, part in enumerate(parts) if not part.isdigit() and _month(part)][-1:]
+    if not named and any(len(part) > 2 and not part.isdigit() for part in parts[1:] or parts):
+        return ""
+    kept = (
+        f"m{_month(one)}" if at in named else one
+        for at, one in enumerate(parts)
+        if at in named or one.isdigit()
+    )
+    return " ".join(kept)
+
+
+def _month(word: str) -> int | None:
+    if re.fullmatch("q[1-4]", word):
+        return 3 * int(word[1]) - 2
+    return _months("en").get(word) or _months(LANGUAGES).get(word) if len(word) > 2 else None
+
+
+@cache
+def _months(languages: str) -> dict[str, int]:
+    """By name, abbreviation and first three letters, where that means one month only."""
+    from babel import Locale
+
+    meanings: dict[str, set[int]] = {}
+    for forms in (
+        forms for one in languages.split() for forms in Locale.parse(one).months.values()
+    ):
+        for number, name in (*forms["wide"].items(), *forms["abbreviated"].items()):
+            meanings.setdefault(name.lower().strip("."), set()).add(number)
+    starts: dict[str, set[int]] = {"mrz": {3}}  # as Windows writes it in German
+    for name, numbers in meanings.items():
+        starts.setdefault(name[:3], set()).update(numbers)
+    return {
+        name: min(numbers) for name, numbers in (starts | meanings).items() if len(numbers) == 1
+    }
+
+
+def _parse(days: pd.Series, layouts: Iterable[str]) -> np.ndarray:
+    """Each by the first layout that fits it."""
+    moments = np.full(len(days), "NaT", MOMENT)
     for layout in layouts:
-        if not (left := np.isnat(moments) & ~cells.isna()).any():
-            break
-        moments[left] = pd.to_datetime(cells[left], format=layout, errors="coerce").to_numpy(MOMENT)
+        if (left := np.isnat(moments) & days.notna()).any():
+            moments[left] = pd.to_datetime(days[left], format=layout, errors="coerce").to_numpy(
+                MOMENT
+            )
     return moments
-
-
-def _time_of_day(clock: pa.Array, half: pa.Array) -> np.ndarray:
-    pattern = r"^(?P<h>\d\d?)[:.]?(?P<m>\d\d)[:.]?(?P<s>\d\d(?:\.\d+)?)?$"
-    hours, minutes, seconds = _fields(pc.replace_substring(clock, ",", "."), pattern)
-    hours = np.where(among(half, ["am", "pm"]), hours % 12 + 12 * among(half, ["pm"]), hours)
-    valid = (hours <= 24) & (minutes < 60) & (seconds < 61)
-    return _duration(np.where(valid, hours * 3600 + minutes * 60 + seconds, np.nan))
-
-
-def _offsets(zone: pa.Array) -> np.ndarray:
-    hours, minutes = _fields(zone, r"(?P<h>\d\d):?(?P<m>\d\d)?")
-    return _duration(np.where(matches(zone, "^-"), -60, 60) * (hours * 60 + minutes))
-
-
-def _fields(text: pa.Array, pattern: str) -> list[np.ndarray]:
-    """The numbers that the pattern's groups match, and 0 for those that are absent."""
-    groups = pc.extract_regex(text, pattern).flatten()
-    padded = (pc.utf8_lpad(pc.fill_null(group, ""), 1, "0") for group in groups)
-    return [pc.cast(group, pa.float64()).to_numpy() for group in padded]
 
 
 def _duration(seconds: np.ndarray) -> np.ndarray:
@@ -132,56 +151,11 @@ def _duration(seconds: np.ndarray) -> np.ndarray:
 
 def from_numbers(values: np.ndarray) -> np.ndarray:
     """The dates behind numbers such as 20240131, or a spreadsheet's 45322."""
-    serial = (values >= SERIAL_DAYS[0]) & (values <= SERIAL_DAYS[1])
-    seconds = np.rint(np.where(serial, values, np.nan) * 86_400)
-    moments = np.datetime64("1899-12-30", "us") + _duration(seconds)
-    compact = (values >= COMPACT_DAYS[0]) & (values <= COMPACT_DAYS[1])
-    compact &= values == np.rint(values)
-    days, codes = np.unique(values[compact].astype(np.int64), return_inverse=True)
-    moments[compact] = _parse(pa.array(days).cast(pa.large_string()), ["%Y%m%d"])[codes]
+    serial = np.where((values >= SERIAL_DAYS[0]) & (values <= SERIAL_DAYS[1]), values, np.nan)
+    moments = np.datetime64("1899-12-30", "us") + _duration(np.rint(serial * 86_400))
+    values = np.where(
+        (values < 10**6) & (values % 1 == 0), 100 * values + 1, values
+    )  # 202401 is a month
+    compact = (values >= COMPACT_DAYS[0]) & (values <= COMPACT_DAYS[1]) & (values % 1 == 0)
+    moments[compact] = _parse(pd.Series(values[compact].astype(int), dtype="str"), ["%Y%m%d"])
     return moments
-
-
-def naive(column: pd.Series) -> np.ndarray:
-    """A column of timestamps without its time zone, in UTC if it had one."""
-    return (column.dt.tz_convert(None) if column.dt.tz else column).to_numpy(MOMENT)
-
-
-def shared_order(columns: Iterable[Dates]) -> bool | None:
-    """The order that some columns show and none contradicts."""
-    orders = {column.order for column in columns} - {None}
-    return orders.pop() if len(orders) == 1 else None
-
-
-def settle_order(
-    name: str, cells: Cells, dates: Dates, given: bool | None, elsewhere: bool | None
-) -> bool | None:
-    """Whether the day is first: as the user says, else as this column or the others show."""
-    if given is not None:
-        against = dates.needs(not given)
-        if cells.rows(against) > max(1, cells.rows(dates.read) / 20):
-            raise InputError(
-                f"column '{name}' holds {cells.examples(against, 1)}, which cannot have the "
-                f"{'day' if given else 'month'} first. Correct the dates or the key.",
-                "day_first",
-            )
-        return given
-    if dates.needs(True).any() and dates.needs(False).any():
-        raise InputError(
-            f"column '{name}' has the day first in {cells.examples(dates.needs(True), 1)} and "
-            f"the month first in {cells.examples(dates.needs(False), 1)}. Correct the dates, or "
-            "set `day_first` to make the few that disagree gaps.",
-            "day_first",
-        )
-    order = elsewhere if dates.order is None else dates.order
-    if order is None and dates.doubts.any():
-        raise doubtful_order(name, cells, dates)
-    return order
-
-
-def doubtful_order(name: str, cells: Cells, dates: Dates) -> InputError:
-    return InputError(
-        f"the dates in column '{name}', such as {cells.examples(dates.doubts, 1)}, read both as "
-        "day/month and as month/day. Set `day_first` to true or false.",
-        "day_first",
-    )

@@ -1,6 +1,5 @@
 """Split delimited text into cells."""
 
-import codecs
 import csv
 import io
 import re
@@ -25,33 +24,31 @@ _HEAD_BYTES = 1_000_000
 _NUMBER = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
 
 
-def to_utf8(data: bytes, encoding: str | None, certain: bool) -> tuple[bytes, list[Finding]]:
-    """An `encoding` that is not `certain` was set for another file, and yields to UTF-8."""
+def read_delimited(data: bytes, options: Reading, own_file: bool) -> Grid:
+    """Split text, with the separator that its first lines show.
+
+    Unless it is their `own_file`, the options' encoding and separator may not be this one's.
+    """
     from bs4 import UnicodeDammit
 
-    try:
-        named = [codecs.lookup(encoding).name] if encoding else []
-    except (LookupError, ValueError):
-        raise InputError(f"'{encoding}' is not known. Try utf-8 or cp1252.", "encoding") from None
-    likely = ["utf-8", *named, "windows-1252"]
-    text = UnicodeDammit(data, named if certain else [], user_encodings=likely)
-    used = text.original_encoding or "utf-8"
-    message = f"The text is read as {used}. If its letters look wrong, set `data.encoding`."
-    findings = (
-        [] if used.startswith("utf") or used in named else [Finding("layout", "", 0, message)]
+    named = [options.encoding] if options.encoding else []
+    text = UnicodeDammit(data, named * own_file, user_encodings=["utf-8", *named, "windows-1252"])
+    encoding, data = (
+        text.original_encoding or "utf-8",
+        (text.unicode_markup or "").encode(errors="replace"),
     )
-    utf8 = text.markup if used == "utf-8" else (text.unicode_markup or "").encode(errors="replace")
-    return utf8, findings
-
-
-def read_delimited(data: bytes, options: Reading) -> Grid:
-    """Split UTF-8 text, with the separator that its first lines show."""
+    del text
     head = data[:_HEAD_BYTES].decode(errors="ignore")
-    _check_is_table(head)
+    if len(re.findall(r"[\x01-\x08\x0e-\x19]|\0(?=[^\0]\0)", head[:4000])) > len(head[:4000]) / 50:
+        raise InputError(
+            "it is not text, or any format that foldwise knows. Save the table as CSV or, if it "
+            "is text, set `encoding`."
+        )
     lines = list(islice(io.StringIO(head, newline=None), 300))
     if len(data) > _HEAD_BYTES:
         lines = lines[:-1] or lines
-    separator = options.separator or _find_separator(lines, options.names)
+    given = options.separator if own_file or (options.separator or "") in head[:10_000] else None
+    separator = given or _find_separator(lines, options.names)
     width = _usual_width(_split(lines, separator))[0]
     line_count = _count(data, "\n") or _count(data, "\r")
     check_shape(line_count, width)
@@ -61,6 +58,9 @@ def read_delimited(data: bytes, options: Reading) -> Grid:
     else:
         grid = _split_quickly(data, separator, width)
     grid.separator = separator
+    if not encoding.startswith("utf") and not named:
+        message = f"The text is read as {encoding}. If its letters look wrong, set `data.encoding`."
+        grid.findings.append(Finding("layout", "", 0, message))
     if len(grid.widths) < line_count:
         _check_quotes(grid, width)
     return grid
@@ -70,24 +70,6 @@ def _count(data: bytes, character: str) -> int:
     """Several times quicker than bytes.count."""
     blocks = np.array_split(np.frombuffer(data, np.uint8), len(data) // 2**18 + 1)
     return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)
-
-
-def _check_is_table(head: str) -> None:
-    start = head[:4000]
-    if re.match(r"(?i)\s*<(!doctype|html|head|body|table|\?xml|!--)", start):
-        raise InputError(
-            "it is a web page or XML, not a table. Save the table as CSV, or link to the raw file."
-        )
-    if re.match(r'\s*(\[\s*)?\{\s*"', start):
-        raise InputError("it is JSON, not a table. Save the table as CSV.")
-    if start.startswith("version https://git-lfs"):
-        raise InputError("it is a Git LFS pointer, not the table. Run `git lfs pull`.")
-    controls = len(re.findall(r"[\x01-\x08\x0e-\x19]|\0(?=[^\0]\0)", start))
-    if controls > len(start) / 50 or start.startswith("%PDF"):
-        raise InputError(
-            "it is not text, Excel or Parquet. Save the table as CSV or, if it is text, "
-            "set `encoding`."
-        )
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

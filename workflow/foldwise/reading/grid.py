@@ -19,6 +19,7 @@ class Grid:
     table: pa.Table
     widths: np.ndarray
     separator: str = ""
+    spanning: set[int] = field(default_factory=set)  # the rows with cells merged across columns
     findings: list[Finding] = field(default_factory=list)
 
     @classmethod

@@ -8,15 +8,16 @@ from foldwise.config.source import Reading
 from foldwise.errors import InputError
 from foldwise.reading.cells import GAP_WORDS, SHEET_ERRORS, quoted
 from foldwise.reading.column_names import name_key
-from foldwise.reading.numerals import UNITS
+from foldwise.reading.units import UNITS
 
 Row = list[str]
+JUDGED_COLUMNS = 100
 
 # Loosely a number or a date. Typing comes later and is strict.
 _VALUE = re.compile(
-    rf"[-+−(]?([A-Z]{{0,2}}[$€£¥₹] ?|[A-Z]{{3}} )?[-+(]?[.,]?\d[-+\d.,:/'\sTZeE]*"
-    rf"( ?([$€£¥₹%)]|{UNITS})| [A-Za-z]{{1,3}})?|(?i:[-+]?inf)"
-    r"|\d\d?[- ][A-Za-z]{3,9}[- ]\d{2,4}\b.*|[A-Za-z]{3,9} \d\d?, \d{4}\b.*"
+    rf"[<>≤≥]?=? ?[-+−(]?([A-Z]{{0,2}}[$€£¥₹] ?|[A-Z]{{3}} )?[-+(]?[.,]?\d[-+\d.,:/'\sTZeE]*"
+    rf"( ?([$€£¥₹%)]|{UNITS})| [A-Za-z]{{1,3}})?|(?i:[-+]?inf)|\d+ days?,? \d.*"
+    r"|\d\d?\.?[- ][^\W\d]{3,10}\.?[- ]\d{2,4}\b.*|[A-Za-z]{3,9} \d\d?, \d{4}\b.*"
 )
 _NAME_LIKE = re.compile(r"\d[\d.,]* ?[^\W\d]+|\d+[-/]\w+.*")
 _UNIT = re.compile(rf"[(\[].*[)\]]|{UNITS}|[$€£¥%]|USD|EUR|GBP|units?|years|days|\w+/\w+|-+")
@@ -53,7 +54,7 @@ class Head:
         later = filled[len(filled) // 2 :][-20:]
         self.width = sorted(map(count_filled, later))[len(later) * 3 // 4]
         sample = [row for row in later if self.is_full(row)]
-        columns = list(zip(*sample[-7 if len(rows[0]) > 100 else 0 :], strict=True))
+        columns = list(zip(*sample, strict=True))[:JUDGED_COLUMNS]
         self.value_columns = frozenset(
             at for at, cells in enumerate(columns) if _holds_values(cells)
         )
@@ -78,7 +79,7 @@ class Head:
         return sum(is_value(row[at]) and not self._is_name(row, at) for at in self.value_columns)
 
     def is_data(self, row: Row) -> bool:
-        plausible = self.is_full(row) and not _is_detail(row)
+        plausible = self.is_full(row) and not is_detail(row)
         return plausible and not self.words(row) and self.values(row) > 0
 
     def starts_afresh(self, at: int) -> bool:
@@ -212,10 +213,10 @@ def _find_header(head: Head) -> int:
 
 def _breadth(row: Row) -> int:
     """Column names are all different, as titles of groups and units are not."""
-    return 0 if _is_detail(row) else len({row[0], *filter(None, row[1:])})
+    return 0 if is_detail(row) else len({row[0], *filter(None, row[1:])})
 
 
-def _is_detail(row: Row) -> bool:
+def is_detail(row: Row) -> bool:
     """A comment, a code fence, or a pair such as 'Source:, survey'."""
     return bool(re.match(r"# (?!of )|```|sep=", row[0])) or (
         row[0].endswith(":") and not row[-1].endswith(":")

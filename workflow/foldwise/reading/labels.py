@@ -1,8 +1,5 @@
 """Categories: one spelling for each, in training and at prediction."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,11 +7,14 @@ import pyarrow.compute as pc
 
 from foldwise.reading.cells import TEXT, Cells, among, as_str, flags, matches
 from foldwise.reading.numerals import marker_values
+from foldwise.reading.schema import Field
 
 # What pandas.read_csv turns into NaN unless told otherwise.
 LOST_BY_PANDAS = frozenset(
     {"NA", "N/A", "n/a", "None", "NULL", "null", "NaN", "nan", "-NaN", "-nan", "<NA>", "#NA"}
 )
+TRUTHS = {"true": 1, "yes": 1, "1": 1, "1.0": 1, "false": 0, "no": 0, "0": 0, "0.0": 0}
+_LETTERS = {"t": 1, "y": 1, "f": 0, "n": 0}  # two of which may also be unlike labels
 
 
 def distinct_labels(cells: Cells) -> pa.Array:
@@ -24,47 +24,43 @@ def distinct_labels(cells: Cells) -> pa.Array:
         numeric = pc.if_else(matches(cells.words, r"^-?\d+(\.\d+)?$"), cells.words, None)
         gaps = gaps | flags(pc.is_in(numeric.cast(pa.float64()), pa.array(numbers)))
     labels = pc.if_else(gaps, None, cells.words)
-    return pc.if_else(_truths(cells, gaps), pc.utf8_capitalize(labels), labels)
+    boolean = among(pc.utf8_lower(labels), ["true", "false"]) & are_truths(cells)
+    return pc.if_else(boolean, pc.utf8_capitalize(labels), labels)
 
 
-def _truths(cells: Cells, gaps: np.ndarray) -> np.ndarray:
-    """TRUE and true are both True, in a column that holds nothing else."""
-    truths = among(pc.utf8_lower(cells.words), ["true", "false"])
-    return truths & (truths | gaps | cells.gaps).all()
+def are_truths(cells: Cells) -> bool:
+    return bool((among(pc.utf8_lower(cells.words), TRUTHS) | cells.gaps).all())
 
 
-def merge_cases(labels: pa.Array, counts: np.ndarray) -> pa.Array:
-    """Give labels that differ only in letter case their most frequent spelling."""
-    folded = pc.utf8_lower(labels)
-    if pc.count_distinct(folded) == pc.count_distinct(labels):
-        return labels
-    uses = pd.Series(counts).groupby(as_str(labels)).sum()
-    by_use = pa.array(uses.sort_values(ascending=False, kind="stable").index, TEXT)
-    return by_use.take(pc.index_in(folded, pc.utf8_lower(by_use)))
+def commonest(cells: Cells, case_sensitive: bool) -> tuple[str, ...]:
+    """The most frequent spelling of each label that has several: in letter case, or for a truth."""
+    labels = pd.Series(as_str(distinct_labels(cells)))
+    keys = labels if case_sensitive else labels.str.lower()
+    if are_truths(cells):
+        keys = labels.str.lower().map(TRUTHS).astype("str").fillna(keys)
+    if keys.nunique() == labels.nunique():
+        return ()
+    uses = pd.DataFrame({"key": keys, "rows": cells.counts}).groupby([labels, "key"])["rows"].sum()
+    return tuple(label for label, _ in uses.groupby("key").idxmax())
 
 
-def respell(labels: pa.Array, known: Sequence[str], case_sensitive: bool) -> pa.Array:
-    """The known spelling of each label. One that is not known stays as it is."""
-    spellings = pa.array(known, TEXT)
-    found = pc.index_in(labels, spellings)
-    if not case_sensitive and found.null_count > labels.null_count:
-        found = pc.coalesce(found, pc.index_in(pc.utf8_lower(labels), pc.utf8_lower(spellings)))
-    return pc.coalesce(spellings.take(found), labels)
+def respell(labels: pa.Array, field: Field, case_sensitive: bool, numeric: bool) -> pa.Array:
+    """The field's spelling of each label. One that it does not know stays as it is.
 
-
-def respell_numbers(labels: pa.Array, known: Sequence[str]) -> pa.Array:
-    """The known spelling of labels that another reader took for numbers: 007 for 7."""
-    by_value = {}
-    for label in reversed(known):
-        with suppress(ValueError):
-            by_value[float(label)] = label
-    exact = set(known)
-    restored = (
-        label if label is None or label in exact else by_value.get(float(label), label)
-        for label in labels.to_pylist()
-    )
-    return pa.array(restored, TEXT)
-
-
-def pad_codes(labels: pa.Array, width: int) -> pa.Array:
-    return pc.if_else(matches(labels, r"^\d+$"), pc.utf8_lpad(labels, width, "0"), labels)
+    `numeric` ones come from another reader that took them for numbers, such as 7 for 007.
+    """
+    if field.code_width:
+        padded = pc.utf8_lpad(labels, field.code_width, "0")
+        labels = pc.if_else(matches(labels, r"^\d+$"), padded, labels)
+    known, given = (pd.Series(as_str(one)) for one in (pa.array(field.labels, TEXT), labels))
+    truths = known.str.lower().map(TRUTHS | _LETTERS)
+    two_valued = truths.dropna().is_unique and (truths.notna() | known.isin(LOST_BY_PANDAS)).all()
+    keys = [lambda text: text] + [lambda text: text.str.lower()] * (not case_sensitive)
+    keys += [lambda text: pd.to_numeric(text, errors="coerce")] * numeric
+    keys += [lambda text: text.str.lower().map(TRUTHS | _LETTERS)] * bool(two_valued)
+    places = np.full(len(given), -1)
+    for key in keys:
+        if len(known) and (left := (places < 0) & given.notna()).any():
+            index = key(known).dropna().drop_duplicates()
+            places[left] = np.append(index.index, -1)[pd.Index(index).get_indexer(key(given[left]))]
+    return pc.coalesce(pa.array(field.labels, TEXT).take(pa.array(places, mask=places < 0)), labels)

@@ -1,4 +1,4 @@
-"""Numbers as people write them: either decimal mark, thousands, currencies and units."""
+"""Numbers as people write them: either decimal mark, thousands, sizes, units and durations."""
 
 import re
 from collections.abc import Iterable
@@ -6,78 +6,48 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from foldwise.errors import InputError
-from foldwise.reading.cells import (
-    GAP_WORDS,
-    PADDING,
-    READS_BOTH_WAYS,
-    TEXT,
-    Cells,
-    among,
-    flags,
-    matches,
-)
+from foldwise.reading.cells import PADDING, READS_BOTH_WAYS, TEXT, Cells, as_str, matches
+from foldwise.reading.clocks import SHORT, seconds_of
+from foldwise.reading.units import CLOCK, CURRENCY, SHORT_CLOCK, size_and_unit
 
 LARGEST = float(np.finfo(np.float32).max)  # trees work in float32
 LARGEST_EXACT = 2.0**53
 
-UNITS = (
-    r"[kmµμ]?g|[kcmnµμ]?m[23²³]?|[mk]?[lL]|m?s|sec|min|h|hrs?|yrs?|lbs?|oz|ft[2²]?|sqft|mi|mph|"
-    r"km/h|m/s|kmpl|cc|CC|b?hp|[kM]Wh?|[khM]Pa|[kMG]?Hz|[kKMGT]B|ppm|°[CF]?"
-)
-_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|Rs\.?|kr\.?"
 _PARTS = (
-    rf"^(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner>[+(-])?"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][+-]?\d+)?)(?P<minus>-)?"
-    rf"(?P<after> ?(?:{_CURRENCY}|[%‰]|{UNITS})| [\pL°][\pL/²³.]{{0,11}})?(?P<close>\))?$"
+    rf"^(?P<limit>[<>]=?|[≤≥])? ?(?P<open>\()?(?P<sign>[+-])? ?(?P<before>{CURRENCY}|%)? ?"
+    r"(?P<inner>[+(-])?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?(?:[eE][+-]?\d+)?)(?P<minus>-)?"
+    r"(?P<after>[^\d()\n]{0,24}?(?:m[23]|ft2)?)(?P<close>\))?$"
 )
 _LOOKALIKES = str.maketrans(
     "０１２３４５６７８９．，－＋％−–’\xa0\u202f\u2009", "0123456789.,-+%--'   "
 )
-_GAP_SPELLINGS = ["", *GAP_WORDS, "NA", "N/A", "None", "NULL", "#N/A", "\\N"]
 
 
 @dataclass
 class Numerals:
-    """A column's value in each row under either decimal mark; NaN where it has none."""
+    """A column's value in each row under either decimal mark; NaN where it has none.
+
+    Unless it is plain, `dress` has a row for each spelling: its `unit`, the `size` that a word gave
+    it, whether it is a `limit`, and whether it was `read`.
+    """
 
     by_point: np.ndarray
     by_comma: np.ndarray
     mark: str = ""  # the decimal mark that the column itself proves
     doubt: str = ""  # a cell that reads both ways
-    unit: str = ""
-    mixed_units: bool = False
-    plain: bool = True  # nothing but digits, a sign, an exponent and a decimal mark
-    marked: bool = False  # some gaps are spelled out
-
-    def values(self, mark: str) -> np.ndarray:
-        return self.by_comma if mark == "," else self.by_point
+    dress: pd.DataFrame | None = None
 
 
-def read_plain(cells: Cells) -> Numerals | None:
-    """The quick way, for a column that holds only bare numbers and gaps."""
-    if numerals := _cast(cells.text):
-        numerals.marked = np.count_nonzero(np.isnan(numerals.by_point)) > cells.text.null_count
-        return numerals
-    head = (cell.strip(PADDING) for cell in cells.text[:8].to_pylist() if cell)
-    if not all(re.fullmatch(r"[\d.,eE+-]*", cell) or cell in _GAP_SPELLINGS for cell in head):
-        return None
-    text = pc.utf8_trim(cells.text, PADDING)
-    gaps = among(text, _GAP_SPELLINGS)
-    if numerals := _cast(pc.if_else(gaps, None, text)):
-        numerals.marked = bool(gaps.any())
-    return numerals
-
-
-def _cast(text: pa.ChunkedArray) -> Numerals | None:
-    head = [cell for cell in text[:16].to_pylist() if cell]
+def read_plain(text: pa.ChunkedArray) -> Numerals | None:
+    """The quick way, for a column that holds only bare numbers and empty cells."""
+    head = [cell for cell in text[:8].to_pylist() if cell]
     mark = "," if any("," in cell for cell in head) else "."
     try:
-        # A cast that fails on every cell is slow, so a few cells go first.
-        for cell in head:
+        for cell in head:  # a cast that fails on every cell is slow
             float(cell.replace(mark, "."))
         if mark == "," and pc.any(pc.match_substring(text, ".")).as_py():
             return None
@@ -87,104 +57,83 @@ def _cast(text: pa.ChunkedArray) -> Numerals | None:
     if any(mark in cell and not re.match(READS_BOTH_WAYS, cell) for cell in head):
         return Numerals(values, values, mark)
     marked = text.filter(pc.match_substring(text, mark))
-    if not len(marked):
-        return Numerals(values, values)
-    if not matches(marked, READS_BOTH_WAYS).all():
-        return Numerals(values, values, mark)
+    if not len(marked) or not matches(marked, READS_BOTH_WAYS).all():
+        return Numerals(values, values, mark * bool(len(marked)))
     thousands = _floats(pc.replace_substring(text, mark, ""))
     by_point, by_comma = (values, thousands) if mark == "." else (thousands, values)
     return Numerals(by_point, by_comma, doubt=marked[0].as_py())
 
 
 def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
+    return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
-def read_dressed(cells: Cells, unit: str | None = None) -> Numerals:
-    """The thorough way. With `unit`, a number in another unit is not read."""
-    words = cells.words
-    if not pc.all(pc.string_is_ascii(words)).as_py():
-        words = pa.array((word.translate(_LOOKALIKES) for word in words.to_pylist()), TEXT)
-    parts = pc.extract_regex(words, _PARTS)
-    part = {field.name: text for field, text in zip(parts.type, parts.flatten(), strict=True)}
-    units = pc.utf8_trim(
-        pc.if_else(among(part["before"], [""]), part["after"], part["before"]), " "
+def read_dressed(cells: Cells) -> Numerals:
+    """The thorough way, once for each distinct spelling."""
+    words = pc.if_else(cells.gaps, None, cells.words)
+    if not pc.all(pc.string_is_ascii(cells.words)).as_py():
+        words = pa.array((one and one.translate(_LOOKALIKES) for one in words.to_pylist()), TEXT)
+    found = pc.extract_regex(words, _PARTS)
+    part = pd.DataFrame(
+        {one.name: as_str(text) for one, text in zip(found.type, found.flatten(), strict=True)}
+    ).fillna("")
+    sides, distinct = pd.factorize(part["before"] + "\n" + part["after"])
+    dress = pd.DataFrame(
+        [size_and_unit(*one.split("\n")) for one in distinct], columns=["size", "unit"]
     )
-    factor = _signs(part)
-    factor[cells.gaps] = np.nan
-    if unit is not None:
-        accepted = among(units, ["", unit]) if unit else matches(units, rf"^({_CURRENCY}|%|)$")
-        factor[~accepted] = np.nan
-    point, comma = (factor * _magnitudes(part["digits"], mark) for mark in ".,")
+    dress = dress.take(sides).reset_index(drop=True).assign(limit=part["limit"] != "")
+    # Accounts write a loss as (12) or 12-.
+    opened = (part["open"] == "(") | (part["inner"] == "(")
+    negative = opened | (part[["sign", "inner", "minus"]] == "-").any(axis=1)
+    factors = np.where(opened == (part["close"] == ")"), np.where(negative, -1, 1), np.nan)
+    factors *= np.where((part["limit"] == "<") & ~negative, 0.5, 1)
+    point, comma = (
+        factors * _magnitudes(found.field("digits"), mark, dress["size"]) for mark in ".,"
+    )
     point[matches(words, r"(?i)^[+-]?(inf|infinity|∞)$")] = np.inf
+    seconds = seconds_of(pc.if_else(np.isnan(point) & np.isnan(comma), words, None))
+    if (timed := ~np.isnan(seconds)).any():
+        point[timed] = comma[timed] = seconds[timed]
+        dress.loc[timed, "unit"] = np.where(matches(words, SHORT)[timed], SHORT_CLOCK, CLOCK)
     by_point = np.where(np.isnan(point), comma, point)
     by_comma = np.where(np.isnan(comma), point, comma)
-    read = ~np.isnan(by_point)
-    doubts = read & (by_point != by_comma)
+    doubts = (read := ~np.isnan(by_point)) & (by_point != by_comma)
     lead = cells.rows(np.isfinite(point)) - cells.rows(np.isfinite(comma))
-    seen = sorted(set(pc.unique(units.filter(read)).to_pylist()) - {"", None})
     return Numerals(
         by_point[cells.codes],
         by_comma[cells.codes],
         mark="." if lead > 0 else "," if lead < 0 else "",
         doubt=words[int(doubts.argmax())].as_py() if doubts.any() else "",
-        unit=", ".join(seen[:5]),
-        mixed_units=len({name.lower().removesuffix("s") for name in seen}) > 1,
-        plain=False,
-        marked=True,
+        dress=dress.assign(read=read),
     )
 
 
-def _signs(part: dict[str, pa.Array]) -> np.ndarray:
-    """Accounts write a loss as (12) or 12-."""
-    opened = among(part["open"], ["("]) | among(part["inner"], ["("])
-    minus = among(part["sign"], ["-"]) | among(part["inner"], ["-"]) | among(part["minus"], ["-"])
-    signs = np.where(opened | minus, -1.0, 1.0)
-    return np.where(opened == among(part["close"], [")"]), signs, np.nan)
-
-
-def _magnitudes(digits: pa.Array, mark: str) -> np.ndarray:
+def _magnitudes(digits: pa.Array, mark: str, sizes: pd.Series) -> np.ndarray:
     group = "[,' ]" if mark == "." else "[.' ]"
     # The second form is India's 12,34,567.
-    whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+|[1-9]\d?(,\d\d)+,\d{{3}}"
+    whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+" + r"|[1-9]\d?(,\d\d)+,\d{3}" * (mark == ".")
     valid = matches(digits, rf"^(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$")
     bare = pc.replace_substring_regex(pc.if_else(valid, digits, None), group, "")
-    bare = pc.replace_substring(bare, mark, ".")
-    return _floats(pc.if_else(flags(pc.less(pc.count_substring(bare, "."), 2)), bare, None))
-
-
-def shared_mark(columns: Iterable[Numerals]) -> str:
-    """The decimal mark that some columns prove and none contradicts."""
-    marks = {column.mark for column in columns} - {""}
-    return marks.pop() if len(marks) == 1 else ""
-
-
-def doubtful_mark(name: str, cell: str) -> InputError:
-    return InputError(
-        f"'{cell}' in column '{name}' may be a fraction or thousands, and no other number "
-        "settles it. Set `decimal` to the file's decimal mark, '.' or ','.",
-        "decimal",
-    )
+    values = _floats(pc.replace_substring(bare, mark, ".")) * sizes.to_numpy(float)
+    return np.where(sizes > 1, values.round(6), values)  # 1.1 million has no fraction
 
 
 def marker_values(missing: Iterable[str]) -> list[float]:
-    """Those of the user's markers that are numbers."""
+    """Those of the user's markers that are numbers, also as a file of 32-bit floats has them."""
     values = []
     for marker in missing:
-        with suppress(ValueError):
-            values.append(float(marker.replace(",", ".")))
+        with suppress(ValueError), np.errstate(over="ignore"):
+            values += [value := float(marker.replace(",", ".")), float(np.float32(value))]
     return values
 
 
-def narrowed(values: np.ndarray, cells: Cells | None = None) -> np.ndarray:
+def narrowed(values: np.ndarray, cells: Cells | None) -> np.ndarray:
     """int64 for whole numbers with no gap. Those too long for a float are read from `cells`."""
-    if not np.array_equal(values[:16], np.rint(values[:16])):
+    if not len(values) or not float(values[0]).is_integer():
         return values
-    if max(-values.min(initial=0), values.max(initial=0)) < LARGEST_EXACT:
-        with suppress(ValueError):
+    with suppress(ValueError):
+        if np.abs(values).max() < LARGEST_EXACT:
             return pc.cast(pa.array(values), pa.int64()).to_numpy()
-        return values
-    if cells is not None:
-        with suppress(ValueError):
+        if cells and not np.isnan(values).any():
             return pc.cast(pc.utf8_trim(cells.text, PADDING), pa.int64()).to_numpy()
     return values

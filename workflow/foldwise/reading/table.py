@@ -11,15 +11,18 @@ import pyarrow as pa
 
 from foldwise.config.source import Reading
 from foldwise.errors import InputError
-from foldwise.reading.cells import Column, as_str, as_text, tidy
+from foldwise.reading.cells import Written, as_str, as_text, tidy
+from foldwise.reading.column import Column
 from foldwise.reading.column_names import is_unnamed, unique_names
-from foldwise.reading.conversion import type_columns
+from foldwise.reading.conversion import conform
 from foldwise.reading.cutting import cut_table
-from foldwise.reading.delimited import read_delimited, to_utf8
+from foldwise.reading.delimited import read_delimited
 from foldwise.reading.findings import Finding
-from foldwise.reading.frames import with_named_index
-from foldwise.reading.schema import Schema, conform
-from foldwise.reading.unpacking import check_shape, unpack
+from foldwise.reading.formats import WORKBOOK, format_of, read_typed
+from foldwise.reading.frames import header_of, plain, with_index
+from foldwise.reading.learning import type_columns
+from foldwise.reading.schema import Schema
+from foldwise.reading.unpacking import unpack
 
 
 @dataclass(frozen=True)
@@ -29,21 +32,32 @@ class Table:
     frame: pd.DataFrame
     schema: Schema
     findings: list[Finding]
+    sha256: str = ""  # of the bytes that were read
 
 
 @dataclass(frozen=True)
-class _Written:
-    """A file's table before it is typed."""
+class NewRows:
+    """All of a file's cells as they were written, and the schema's columns as in training."""
 
+    written: pd.DataFrame
+    typed: pd.DataFrame
+    left_out: list[str]
+
+
+@dataclass(frozen=True)
+class _Untyped:
     header: list[str]
-    columns: list[Column]
+    columns: list[Written]
     findings: list[Finding]
     separator: str = ""
 
 
 def read_table(path: Path, options: Reading) -> Table:
     with _naming(path):
-        return _type(_open(path, options), options)
+        data, sha256 = unpack(path)
+        untyped = _open(data, options)
+        del data
+        return replace(_type(untyped, options), sha256=sha256)
 
 
 def type_frame(frame: pd.DataFrame, options: Reading) -> Table:
@@ -51,24 +65,27 @@ def type_frame(frame: pd.DataFrame, options: Reading) -> Table:
     return _type(_from_frame(frame, options.names), options)
 
 
-def read_new_rows(
-    path: Path, schema: Schema, options: Reading
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """All of a file's cells as they were written, and the schema's columns as in training."""
+def read_new_rows(path: Path, schema: Schema, options: Reading) -> NewRows:
     with _naming(path):
         # This key describes the training file's layout, which this file need not share.
-        options = options.model_copy(update={"header_row": None})
-        written = _open(path, options, schema.names)
-        columns = dict(zip(unique_names(written.header), written.columns, strict=True))
+        untyped = _open(
+            unpack(path)[0], options.model_copy(update={"header_row": None}), schema.names
+        )
+        columns = dict(zip(unique_names(untyped.header), untyped.columns, strict=True))
         rows = {
-            name: column if isinstance(column, pd.Series) else as_str(column)
-            for name, column in columns.items()
+            name: one if isinstance(one, pd.Series) else as_str(one)
+            for name, one in columns.items()
         }
+        fields = (
+            replace(one, day_first=options.day_first) if one.day_first is None else one
+            for one in schema.fields
+        )
         typed = conform(
-            pd.DataFrame(rows, copy=False), _settled(schema, options, written.separator)
+            pd.DataFrame(rows, copy=False), replace(schema, fields=tuple(fields)), untyped.separator
         )
     echo = {name: as_str(as_text(column).fill_null("")) for name, column in columns.items()}
-    return pd.DataFrame(echo, copy=False), typed
+    left_out = [f"{path.name}: {one.message}" for one in untyped.findings if one.rows]
+    return NewRows(pd.DataFrame(echo, copy=False), typed, left_out)
 
 
 @contextmanager
@@ -79,82 +96,55 @@ def _naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name}: {error.message}", error.key) from None
 
 
-def _settled(schema: Schema, options: Reading, separator: str) -> Schema:
-    """The schema, with the user's keys for what the training file never showed."""
-    mark = options.decimal or ("." if separator == "," else "")
-    fields = (
-        replace(
-            field,
-            decimal=field.decimal or mark,
-            day_first=options.day_first if field.day_first is None else field.day_first,
-        )
-        for field in schema.fields
-    )
-    return replace(schema, fields=tuple(fields))
-
-
-def _open(path: Path, options: Reading, expected: list[str] | None = None) -> _Written:
-    form, data = unpack(path)
-    if form == "parquet":
-        return _from_frame(_read_parquet(data), options.names if expected is None else None)
-    if form == "workbook":
+def _open(data: bytes, options: Reading, expected: list[str] | None = None) -> _Untyped:
+    """New rows come with the names that are `expected` of them."""
+    if (form := format_of(data)) is None:
+        grid = read_delimited(data, options, own_file=expected is None)
+    elif form == WORKBOOK:
         from foldwise.reading.workbooks import read_workbook
 
         grid = read_workbook(data, options.sheet, expected)
     else:
-        data, findings = to_utf8(data, options.encoding, certain=expected is None)
-        if expected is not None and (options.separator or "").encode() not in data[:10_000]:
-            options = options.model_copy(update={"separator": None})
-        grid = read_delimited(data, options)
-        grid.findings += findings
+        names = options.names if expected is None else None
+        return _from_frame(read_typed(form, data), names, keep_empty=expected is not None)
     header, columns = cut_table(grid, options, expected)
-    return _Written(header, columns, grid.findings, grid.separator)
+    return _Untyped(header, list(columns), grid.findings, grid.separator)
 
 
-def _read_parquet(data: bytes) -> pd.DataFrame:
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(pa.BufferReader(data))
-        check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        return file.read().to_pandas()
-    except (pa.ArrowException, OSError):
-        raise InputError("the Parquet file is damaged or cut short. Export it again.") from None
-
-
-def _from_frame(frame: pd.DataFrame, names: list[str] | None) -> _Written:
-    """A frame's columns, a named index among them, without the empty rows."""
-    frame = with_named_index(frame)
+def _from_frame(frame: pd.DataFrame, names: list[str] | None, keep_empty: bool = False) -> _Untyped:
+    frame, findings = with_index(frame), []
     if names and len(names) != frame.shape[1]:
         raise InputError(f"there are {frame.shape[1]} columns. Name every one.", "names")
-    columns = [column for _, column in frame.items()]
-    empty = np.ones(len(frame), bool)
+    header, columns = names or header_of(frame), [column for _, column in frame.items()]
+    for name, column in zip(unique_names(header), columns, strict=True):
+        if column.dtype == object and column.dropna()[:9].map(pd.api.types.is_list_like).any():
+            message = f"'{name}' holds lists or records. Each is read as one label."
+            findings.append(Finding("typed", name, 0, message))
+    empty = np.full(len(frame), not keep_empty)
     for column in columns:
         if not (empty := empty & column.isna().to_numpy()).any():
             break
     if empty.all():
         raise InputError("the table has no rows. Export it again.")
-    if empty.any():
-        columns = [column[~empty].reset_index(drop=True) for column in columns]
-    return _Written(names or [tidy(str(name)) for name in frame.columns], columns, [])
+    kept = (column[~empty].reset_index(drop=True) for column in columns) if empty.any() else columns
+    return _Untyped(list(map(tidy, header)), list(map(plain, kept)), findings)
 
 
-def _type(written: _Written, options: Reading) -> Table:
-    names = unique_names(written.header)
-    findings = [*written.findings, *_renamings(written.header, names)]
-    fields, columns = [], {}
-    typed = type_columns(names, written.columns, options, written.separator)
-    for cell, (field, values, found) in zip(written.header, typed, strict=True):
-        fields.append(replace(field, unnamed=True) if is_unnamed(cell) else field)
-        columns[field.name] = values
-        findings += found
-    schema = Schema(tuple(fields), tuple(options.missing), options.case_sensitive)
-    pa.default_memory_pool().release_unused()  # the text's memory makes room for the frame
-    return Table(pd.DataFrame(columns), schema, findings)
-
-
-def _renamings(header: list[str], names: list[str]) -> Iterator[Finding]:
-    for place, (cell, name) in enumerate(zip(header, names, strict=True), start=1):
-        if cell != name:
+def _type(untyped: _Untyped, options: Reading) -> Table:
+    names, missing = unique_names(untyped.header), tuple(options.missing)
+    columns = [Column(name, untyped.columns.pop(0), missing) for name in names]
+    findings, fields, values = untyped.findings, [], {}
+    typed = zip(
+        untyped.header, columns, type_columns(columns, options, untyped.separator), strict=True
+    )
+    for place, (cell, column, (field, values[column.name])) in enumerate(typed, start=1):
+        if cell != field.name:
             fault = f"repeats the name '{cell}'" if cell else "has no name"
-            yield Finding("layout", name, 0, f"Column {place} {fault}, and is called '{name}'.")
+            message = f"Column {place} {fault}, and is called '{field.name}'."
+            findings.append(Finding("layout", field.name, 0, message))
+        fields.append(replace(field, unnamed=True) if is_unnamed(cell) else field)
+        findings += column.findings
+    pa.default_memory_pool().release_unused()  # the text's memory makes room for the frame
+    return Table(
+        pd.DataFrame(values), Schema(tuple(fields), missing, options.case_sensitive), findings
+    )

@@ -2,12 +2,14 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
+import re
 import zipfile
 import zlib
-from pathlib import Path, PurePosixPath
-from typing import IO, Any, Literal
+from pathlib import Path
+from typing import Any
 
 from foldwise.errors import InputError
 from foldwise.reading.cells import quoted
@@ -16,11 +18,19 @@ MAX_BYTES = 2_000_000_000
 MAX_CELLS = 250_000_000
 MAX_COLUMNS = 50_000
 
-Format = Literal["text", "workbook", "parquet"]
-
 _STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ": lzma}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_DAMAGE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+_CLUTTER = r"(.*/)?(\.[^/]*)?|__MACOSX/.*"
+_PROSE = r"(?i).*\.(md|pdf|names|html|docx?)|(.*/)?(readme|licen[cs]e)(\.\w+)?"
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -31,7 +41,7 @@ def check_shape(rows: int, columns: int) -> None:
         )
 
 
-def _check_size(size: float) -> None:
+def check_size(size: float) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"it holds about {size / 1e9:.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. "
@@ -39,68 +49,44 @@ def _check_size(size: float) -> None:
         )
 
 
-def unpack(path: Path) -> tuple[Format, bytes]:
-    """The table's format, by its first bytes, and its contents."""
+def unpack(path: Path) -> tuple[bytes, str]:
+    """The contents, out of any one archive, and the hash of the file as it was read."""
     try:
-        _check_size(path.stat().st_size)
+        check_size(path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"it cannot be opened ({error.strerror}). Check the path.") from None
     try:
-        return _unwrap(data)
+        return _unpacked(data), hashlib.sha256(data).hexdigest()
+    except InputError:
+        raise
     except _DAMAGE:
         raise InputError(
             "the archive is damaged or encrypted. Unpack it, or pack it anew."
         ) from None
 
 
-def _unwrap(data: bytes, layers: int = 3) -> tuple[Format, bytes]:
-    if not data:
-        raise InputError("the file is empty. Export the table again.")
-    if not layers:
-        raise InputError("it holds archives within archives. Unpack it, and give the table.")
-    for magic, codec in _STREAMS.items():
-        if data.startswith(magic):
-            return _unwrap(_inflate(codec, data), layers - 1)
-    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()))
-            if _WORKBOOK_PARTS & set(archive.namelist()):
-                return "workbook", data
-            member = _only_table(archive)
-            with archive.open(member) as stream:
-                return _unwrap(stream.read(member.file_size), layers - 1)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return "workbook", data
-    return "parquet" if data.startswith(b"PAR1\x15") else "text", data
-
-
-def _inflate(codec: Any, data: bytes) -> bytes:
-    packed, unpacked = io.BytesIO(data), io.BytesIO()
-    stream: IO[bytes]
-    with codec.open(packed) as stream:
-        while block := stream.read(2**26):
-            unpacked.write(block)
-            # The ratio so far foretells the size, long before the memory is taken.
-            _check_size(unpacked.tell() * len(data) / packed.tell())
-    return unpacked.getvalue()
-
-
-def _only_table(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    files = [member for member in archive.infolist() if not _is_clutter(member)]
-    tables = [member for member in files if not _is_documentation(member)] or files
-    if len(tables) != 1:
-        held = quoted(member.filename for member in tables) or "no file"
-        raise InputError(f"the archive holds {held}. Unpack it, and give the one table to read.")
-    return tables[0]
-
-
-def _is_clutter(member: zipfile.ZipInfo) -> bool:
-    parts = PurePosixPath(member.filename).parts
-    return member.is_dir() or "__MACOSX" in parts or any(name[0] == "." for name in parts[-1:])
-
-
-def _is_documentation(member: zipfile.ZipInfo) -> bool:
-    path = PurePosixPath(member.filename.lower())
-    prose = path.suffix in {".md", ".pdf", ".names", ".html", ".doc", ".docx"}
-    return prose or path.stem in {"readme", "license", "licence"}
+def _unpacked(data: bytes) -> bytes:
+    packed, blocks = io.BytesIO(data), []
+    for codec in (codec for magic, codec in _STREAMS.items() if data.startswith(magic)):
+        with codec.open(packed) as stream:
+            while block := stream.read(2**26):
+                blocks.append(block)
+                # The ratio so far foretells the size, long before the memory is taken.
+                check_size(stream.tell() * len(data) / packed.tell())
+        return b"".join(blocks)
+    if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return data
+    with zipfile.ZipFile(packed) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()))
+        if _WORKBOOK_PARTS & set(names := archive.namelist()):
+            return data
+        if "word/document.xml" in names:
+            raise InputError("it is a Word document. Give the table as CSV, Excel or Parquet.")
+        files = [name for name in names if not re.fullmatch(_CLUTTER, name)]
+        if len(tables := [name for name in files if not re.fullmatch(_PROSE, name)] or files) != 1:
+            held = quoted(tables) or "no file"
+            raise InputError(
+                f"the archive holds {held}. Unpack it, and give the one table to read."
+            )
+        return archive.read(tables[0])

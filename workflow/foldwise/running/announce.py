@@ -14,6 +14,7 @@ from foldwise.report.verdict import contradiction, floor_named, new_rows
 from foldwise.report.wording import with_winners_share
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
+from foldwise.store.outputs import LEFT_OUT
 
 MOST_FINDINGS = 8
 MEASURED = ("wild", "group", "time")  # each such question has a figure of its own
@@ -25,6 +26,8 @@ def announcement(name: str, folder: Path, due: Collection[str] = ()) -> str:
         return ""
     lines = [f"== {name} ==", *_leaderboard(folder), "", _wrapped(answer(folder))]
     lines += [] if "audit" in due else map(_wrapped, findings(folder))
+    for notes in sorted(folder.glob(f"predictions/*{LEFT_OUT}")):
+        lines += map(_wrapped, notes.read_text(encoding="utf-8").splitlines())
     lines += [] if "report" in due else [f"Report: {folder / 'report.html'}"]
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal codes
 

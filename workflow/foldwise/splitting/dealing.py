@@ -45,7 +45,7 @@ def _turns(units: np.ndarray, settings: SplitSettings) -> np.ndarray:
 
 
 def _test_turns(sizes: np.ndarray, settings: SplitSettings, cv: CrossValidation) -> np.ndarray:
-    if not settings.test_size:
+    if not settings.test_size or len(sizes) == 1:
         return np.arange(0)
     wanted = ceil(settings.test_size * sizes.sum())
     if horizon := settings.horizon:

@@ -12,11 +12,10 @@ from foldwise.config.splitting import SplitSettings
 from foldwise.errors import InputError, under_key
 from foldwise.reading.findings import Finding
 from foldwise.reading.table import Table, read_table
-from foldwise.sources.location import file_sha256
 from foldwise.splitting.dealing import assign_folds, hold_out, usual_folds
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.identifiers import find_identifiers
-from foldwise.splitting.rows import require_scorable, require_variation, studied_rows
+from foldwise.splitting.rows import require_scorable, require_variation, studied_rows, with_dates
 from foldwise.splitting.split import FOLD, ROW, Roles, Split
 from foldwise.splitting.units import units_of
 
@@ -26,7 +25,7 @@ SAMPLE_ROWS = 100_000
 def split_file(path: Path, study: Study) -> Split:
     with under_key("data"):
         table = read_table(path, study.data)
-    return replace(split_table(table, study), sha256=file_sha256(path))
+    return replace(split_table(table, study), sha256=table.sha256)
 
 
 def split_table(table: Table, study: Study) -> Split:
@@ -39,6 +38,7 @@ def split_table(table: Table, study: Study) -> Split:
     ]
     roles, identifiers = _roles(frame, study)
     frame, set_aside = studied_rows(frame, roles, study.where)
+    frame, schema, dated = with_dates(frame, table.schema, roles.time, study)
     require_scorable(frame[roles.target], study)
     units, kept_together = units_of(frame, roles, study.split)
     train, test = hold_out(units, study.split, study.cv)
@@ -50,10 +50,11 @@ def split_table(table: Table, study: Study) -> Split:
         folds=folds,
         sample=_shared_sample(folds, study.split.seed),
         roles=roles,
-        schema=table.schema,
+        schema=schema,
         findings=findings
         + identifiers
         + set_aside
+        + dated
         + kept_together
         + _lopsided(len(test), len(frame), study.split)
         + _fewer_folds(folds, study),

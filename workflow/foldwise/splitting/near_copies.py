@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.splitting.closeness import link_lengths, linked, patch, standardized, tight_radius
+from foldwise.splitting.copies import copy_sets, count_copies
 
 MOST_AXES = 16
 PATCH_COLUMNS = 4
@@ -13,15 +14,20 @@ FARTHEST = 0.15  # standard deviations, in a typical column
 FEWEST_SETS = 15
 FEWEST, LEAST_SHARE = 8, 0.03  # fewer near-copies change no score
 PLAINLY_ALIKE = 0.02  # of a short link, for a pair that is worth a note
+SAME_TARGET, SIMILAR_TARGET = 0.02, 0.1  # standard deviations within a set
 LARGEST_SET = 0.1  # of the rows
 
 
 @dataclass(frozen=True)
 class NearCopies:
-    """`sets` numbers the rows, where there are enough near-copies to keep together."""
+    """`sets` numbers the rows, where there are enough near-copies to keep together.
+
+    They are `doubtful` if their targets differ enough for repeated trials of one thing.
+    """
 
     count: int = 0
     sets: np.ndarray | None = None
+    doubtful: bool = False
 
 
 def find_near_copies(rows: pd.DataFrame, target: str, seed: int) -> NearCopies:
@@ -49,7 +55,18 @@ def find_near_copies(rows: pd.DataFrame, target: str, seed: int) -> NearCopies:
     sets = linked(space.points(np.arange(len(rows))), radius)
     if np.bincount(sets).max() > LARGEST_SET * len(rows):  # a dense part has run together
         return NearCopies()
-    return NearCopies(len(rows) - int(sets.max()) - 1, sets)
+    count, within = len(rows) - int(sets.max()) - 1, pd.Series(_as_axis(rows[target])).groupby(sets)
+    doubtful = (spread := np.sqrt(within.var().mean())) > SAME_TARGET
+    if spread > SIMILAR_TARGET or (doubtful and _are_trials(rows.drop(columns=target), count)):
+        return NearCopies()
+    return NearCopies(count, sets, bool(doubtful))
+
+
+def _are_trials(features: pd.DataFrame, count: int) -> bool:
+    """Whether the sets are just the rows of one setting, or of one label, such as a product."""
+    labels = features.select_dtypes("str").nunique()
+    replicates = count_copies(copy_sets(features)) >= 0.9 * count
+    return replicates or bool((labels >= 0.8 * (len(features) - count)).any())
 
 
 def _as_axis(column: pd.Series) -> np.ndarray:

@@ -1,14 +1,19 @@
 """Choose the rows that a study is about, and check its target."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from foldwise.config.expression import Expression
+from foldwise.config.matching import match_column
 from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
 from foldwise.errors import InputError, under_key
 from foldwise.reading.cells import counted
+from foldwise.reading.dates import SERIAL_DAYS, from_numbers
 from foldwise.reading.findings import Finding
+from foldwise.reading.schema import Field, Schema
 from foldwise.splitting.split import Roles
 
 
@@ -42,6 +47,31 @@ def studied_rows(
             "where" if where else "target",
         )
     return (frame if kept.all() else frame[kept]), findings
+
+
+def with_dates(
+    frame: pd.DataFrame, schema: Schema, time: str | None, study: Study
+) -> tuple[pd.DataFrame, Schema, list[Finding]]:
+    """As a time, 202101 follows 202012. It stays a number where the config treats it as one."""
+    formulas = (text for features in study.features_in_use for text in features.derive.values())
+    as_number = [*study.data.types, *(name for one in formulas for name in Expression(one).columns)]
+    if not time or frame[time].dtype.kind == "M" or match_column(time, as_number):
+        return frame, schema, []
+    if (
+        frame[time].min() <= SERIAL_DAYS[1]
+        or np.isnat(dates := from_numbers(frame[time].to_numpy(float))).any()
+    ):
+        return frame, schema, []
+    fields = tuple(Field(time, "date") if one.name == time else one for one in schema.fields)
+    message = (
+        f"'{time}' is read as dates: {frame[time].iloc[0]:.0f} is "
+        f"{dates[0].astype('datetime64[D]')}."
+    )
+    return (
+        frame.assign(**{time: dates}),
+        replace(schema, fields=fields),
+        [Finding("typed", time, len(frame), message)],
+    )
 
 
 def _passes(frame: pd.DataFrame, where: str) -> pd.Series:

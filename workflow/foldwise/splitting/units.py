@@ -59,7 +59,7 @@ def _copies(frame: pd.DataFrame, roles: Roles, settings: SplitSettings) -> Units
             "other, and stay with it on one side of every split."
         )
         advice = [("If they are independent", {"split.duplicates": "independent"})]
-        findings.append(Finding("duplicates", "", near.count, message, advice=advice))
+        findings.append(Finding("duplicates", "", near.count, message, near.doubtful, advice))
     elif near.count:
         message = "A few rows are nearly the same as another, too few to change a score."
         findings.append(Finding("duplicates", "", near.count, message))

@@ -1,5 +1,6 @@
 """The tables that each step writes, with their columns. One that does not apply has no rows."""
 
+LEFT_OUT = ".left_out.txt"  # beside predictions, if some rows of their file got none
 TABLES = {
     "audit": {
         "audit": "kind column rows message question",

@@ -71,7 +71,9 @@ def label_numbers(panel: Panel, rows: pd.DataFrame) -> None:
     if known["label"].notna().any():
         days = np.linspace(known["value"].min(), known["value"].max(), 7)[[1, 5]]
         form = "%Y-%m-%d" if days[1] - days[0] > 2 else "%m-%d %H:%M"
-        panel.axes.set_xticks(days, pd.to_datetime(days, unit="D").strftime(form))
+        panel.axes.set_xticks(
+            days, pd.DatetimeIndex((days * 86_400).round().astype("datetime64[s]")).strftime(form)
+        )
     elif known["value"].nunique() <= 2:
         panel.axes.set_xticks(known["value"].unique())
 
