@@ -223,6 +223,18 @@ def test_a_sheet_is_read_as_a_person_sees_it(tmp_path):
     assert frame["soil"].tolist() == ["clay", "clay", "sand"]
 
 
+def test_a_merged_name_takes_no_row_of_data_with_it(tmp_path):
+    path = saved(
+        tmp_path, workbook([["id", "Size", None, "y"], ["a", 1, 5, 2], ["b", 2, 6, 9]], ["B1:C1"])
+    )
+    assert read_table(path, Reading()).frame["y"].tolist() == [2, 9]
+
+
+def test_a_duration_is_not_taken_for_a_bare_number_of_seconds():
+    schema = type_frame(pd.DataFrame({"minutes": [90, 45]}), Reading()).schema
+    assert conform(pd.DataFrame({"minutes": ["1h 30m"]}), schema)["minutes"].isna().all()
+
+
 def test_a_percentage_is_the_same_in_a_sheet_and_in_text(tmp_path):
     shares = np.random.RandomState(0).randint(1, 990, 400)
     sheet = saved(
@@ -283,6 +295,8 @@ def test_json_as_pandas_writes_it(tmp_path, orient):
         (["F", "M"], ["0", "f"], ["0", "F"]),
         (["2 days", "3 days"], pd.to_timedelta([12, 48], unit="h"), [0.5, 2]),
         (["58:30", "1:02:10"], ["20:00", "5 min"], [1200, 300]),
+        (["1:02:10", "0:58:30"], ["58:30"], [3510]),
+        (pd.Categorical([1.125, 2]), ["1.125"], ["1.1250"]),
         (["950k", "80"], ["1.2m", "7"], [1.2e6, 7]),
     ],
 )

@@ -136,6 +136,16 @@ def test_what_is_left_out_or_guessed_is_reported(saved, form):
             "A,,B,,\nlo,hi,lo,hi,y\n1,2,3,4,5\n",
             {"A lo": [1], "A hi": [2], "B lo": [3], "B hi": [4], "y": [5]},
         ),
+        (
+            "k,t,y\na,2021,1\nb,2023,2\nTotal,2022,7\n",
+            {"k": ["a", "b", "Total"], "t": [2021, 2023, 2022], "y": [1, 2, 7]},
+        ),
+        ("k,y\nAverage,1\nb,3\nAverage,2\n", {"k": ["Average", "b", "Average"], "y": [1, 3, 2]}),
+        (
+            "k,n,p,q\na,1,5,7\nb,2,9,1\nTotal,3,7.7,3\n",
+            {"k": ["a", "b"], "n": [1, 2], "p": [5, 9], "q": [7, 1]},
+        ),
+        ("a,b\n950k,1.2M\n8,3\n7,4\n", {"a": [950_000, 8, 7], "b": [1_200_000, 3, 4]}),
         ("k,y\nGood,1\nAverage,2\n", {"k": ["Good", "Average"], "y": [1, 2]}),
         ('k,y\n"a\nb",1\n5" pipe,2\n', {"k": ["a\nb", '5" pipe'], "y": [1, 2]}),
         ('"x"\t"y"\n"a"\t1\t2\n"b"\t3\t4\n', {"column_1": ["a", "b"], "x": [1, 3], "y": [2, 4]}),

@@ -13,14 +13,17 @@ _CLOCK = (
     r"|(?P<lap>\d{1,6}):(?P<rest>[0-5]\d\.\d+)) ?(?:(?P<half>[ap])\.?m\.?)?$"
 )
 _SPAN = (
-    r"^-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?$|^P[\d.DTHMS]+[DHMS]$"
+    r"^-?\d{1,5} days?,? \+?\d\d?:\d\d:\d\d(\.\d+)?$|^P(\d+[WD]|(\d+D)?T[\d.HMS]+)$"
     r"|^(\d{1,6} ?[a-z]{1,7} ?){2,4}$"
 )
 
 
 def seconds_of(words: pa.Array) -> np.ndarray:
     """13:45, 1:45 pm and 25:30.5, and what pandas takes for a duration, such as 1h 30m."""
-    parts = pc.extract_regex(pc.replace_substring(pc.utf8_lower(words), ",", "."), _CLOCK)
+    clocks = pc.replace_substring_regex(
+        pc.utf8_lower(words), r"^(\d\d?)( ?[ap]\.?m\.?)$", r"\1:00\2"
+    )
+    parts = pc.extract_regex(pc.replace_substring(clocks, ",", "."), _CLOCK)
     sign, *numbers, half = parts.flatten()
     hours, minutes, seconds, lap, rest = (
         pc.utf8_lpad(one, 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -31,5 +34,6 @@ def seconds_of(words: pa.Array) -> np.ndarray:
         3600 * hours + 60 * (minutes + lap) + seconds + rest
     )
     if (spans := matches(words, _SPAN)).any():
-        total[spans] = pd.to_timedelta(as_str(words.filter(spans)), errors="coerce").total_seconds()
+        singular = pc.replace_substring_regex(words.filter(spans), "(hr|min|sec)s", r"\1")
+        total[spans] = pd.to_timedelta(as_str(singular), errors="coerce").total_seconds()
     return total

@@ -90,13 +90,25 @@ class Column:
             return []
         found = set(dress["unit"][dress["read"]]) - {"", *["m"] * self.is_sized}
         keys = {units.key_of(unit): unit for unit in sorted(found)}
-        timed = keys.keys() <= units.SECONDS_IN.keys()
+        timed = keys.keys() <= {*units.SECONDS_IN, "m"}
         return ["s"] if timed and (len(keys) > 1 or ":" in "".join(keys)) else list(keys.values())
 
     @property
     def is_sized(self) -> bool:
         dress = self.numbers.dress
         return dress is not None and bool((dress["read"] & (dress["size"] > 1)).any())
+
+    @property
+    def counts_minutes(self) -> bool:
+        """Whether 25:30 is minutes: by passing 24, or all hours, as 58:30 does beside 1:02:10."""
+        if (dress := self.numbers.dress) is None:
+            return False
+        unit, hours = (
+            dress["unit"].to_numpy()[self.cells.codes],
+            np.floor(self.numbers.by_point / 3600),
+        )
+        short, full = hours[unit == units.SHORT_CLOCK], hours[unit == units.CLOCK]
+        return len(short) > 0 and bool(short.max() > 24 or (len(full) and full.max() < short.min()))
 
     @cached_property
     def kind(self) -> Kind:
@@ -110,7 +122,11 @@ class Column:
             return "number" if self.typed_as or self.cells.declared_gaps.all() else "text"
         if not self.plain and self.cells.could_be(dates.DATE_SHAPE):
             seasons = matches(self.cells.words, r"^\d{4}[-/](1[3-9]|[2-9]\d)$").any()  # as 2012-13
-            if not seasons and self._is_mostly(self.moments.read, "date"):
+            if (
+                not seasons
+                and not dates.are_codes(self.cells)
+                and self._is_mostly(self.moments.read, "date")
+            ):
                 return "date"
         if not self.plain and not (self.cells.could_be(_NUMBER_SHAPE) and self._are_quantities()):
             return "text"

@@ -76,7 +76,10 @@ def numbers_of(column: Column, field: Field, mark: str) -> np.ndarray:
         return values
     factors = {unit: units.factor(unit, field.unit) for unit in dress["unit"].unique()}
     factors |= {"m": 1e6} if field.sized and field.unit != "m" else {}
-    factors |= {units.SHORT_CLOCK: 1 / 60} if field.minutes_first else {}
+    if units.SHORT_CLOCK in factors and (field.minutes_first or column.counts_minutes):
+        factors[units.SHORT_CLOCK] /= 60
+    if column.typed_as and not field.unit:  # a duration, for a column that held its seconds
+        factors[units.CLOCK] = 1
     values = values * dress["unit"].map(factors).to_numpy(float)[column.cells.codes]
     if not field.labels:
         return values
@@ -120,8 +123,8 @@ def values_of(
 
 
 def _labels(column: Column, field: Field, case_sensitive: bool) -> Any:
-    cells, numeric = column.cells, column.typed_as == "number"
-    spelled = labels.respell(labels.distinct_labels(cells), field, case_sensitive, numeric)
+    cells = column.cells
+    spelled = labels.respell(labels.distinct_labels(cells), field, case_sensitive)
     if cells.text.null_count and not field.has_gaps:
         lost = next((label for label in field.labels if label in labels.LOST_BY_PANDAS), None)
         spelled = pc.if_else(cells.written.is_null(), pa.scalar(lost, spelled.type), spelled)

@@ -105,7 +105,9 @@ class _Body:
         if (at := self.top.header) is None:
             return []
         header = rows[at][: self.grid.widths[at]]
-        lower = at + (at + 1 < self.top.data or at in self.grid.spanning)
+        lower = at + (
+            at + 1 < self.top.data or (at in self.grid.spanning and _is_under(*rows[at : at + 2]))
+        )
         if (
             not 0 < lower < len(rows)
             or count_filled(rows[lower - 1]) < 2
@@ -160,6 +162,18 @@ class _Body:
         if rows := int(short.sum()):
             message = f"Gaps fill the last columns of {counted(rows, 'row')} with too few cells"
             self.note(rows, f"{message}, first in row {short.argmax() + 1}.", question=True)
+
+
+def _is_under(header: Row, row: Row | None = None) -> bool:
+    """Whether a row that looks like data, such as years, only names the parts of merged cells."""
+    single = [
+        (name, cell)
+        for name, cell in zip(header, row or (), strict=False)
+        if name and header.count(name) == 1
+    ]
+    return all(cell in ("", name) for name, cell in single) and bool(
+        row and (single or len(set(row)) < len(row))
+    )
 
 
 def _fit_header(body: _Body, header: Row, columns: list[pa.ChunkedArray]) -> Row:

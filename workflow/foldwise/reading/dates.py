@@ -1,6 +1,7 @@
 """Dates in their usual spellings, under either order of day and month."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ DATE_SHAPE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\. ?\d\d?\. ?\d{4}"
     r"|\d\d\.\d\d\.\d\d|\d{4}[-/]\d\d$|\d\d?/\d{4}$|\d{8}T\d+|\d{4}年\d\d?月\d\d?日)($|[ T,Z+])"
     r"|^([\pL-]+\.?,? )?(\d{1,4}\pL{0,2}[-/. ]*(de |of )?\pL{3,12}[-/., ]*(de )?\d\d"
-    r"|\pL{3,12}(\.?-\d\d|[-/., ]*(de )?\d{4}|[-/. ]+\d\d?\pL{0,2}[-/., ]+\d\d))"
+    r"|\pL{3,12}(\.?[-/]\d\d|[-/., ]*(de )?\d{4}|[-/. ]+\d\d?\pL{0,2}[-/., ]+\d\d))"
     r"|^\d\d?-\pL{3,5}\.?$|^\d{4}[- ]?(q[1-4]|\pL{3,12})$|^q[1-4][- /]\d{4}$"
 )
 SHORT_YEAR = r"^(\d\d?[-/. ](\d\d?|\pL+)[-/. ]|\pL+-)\d\d($|[ T])"
@@ -87,6 +88,13 @@ def read_dates(cells: Cells) -> Dates:
     return Dates(by_day[codes] + time, by_month[codes] + time, bool(matches(zone, "[1-9]").any()))
 
 
+def are_codes(cells: Cells) -> bool:
+    """PRO-12 and PRO-13 are no Decembers, though Czech writes one so."""
+    words = pd.Series(as_str(cells.words))[~cells.gaps][:200].str.lower()
+    names = words.str.extract(r"^([^\W\d]+)\W*\d+$", expand=False).unique()
+    return len(names) == 1 and pd.notna(names[0]) and names[0] not in _months("en")
+
+
 def _seconds(clock: pa.Array) -> np.ndarray:
     """Of a clock whose last parts may be empty."""
     for empty, filled in (("^$", "0:00"), ("::", ":00:"), (r":($| ?[ap]m)", r":00\1")):
@@ -125,8 +133,10 @@ def _months(languages: str) -> dict[str, int]:
         forms for one in languages.split() for forms in Locale.parse(one).months.values()
     ):
         for number, name in (*forms["wide"].items(), *forms["abbreviated"].items()):
-            meanings.setdefault(name.lower().strip("."), set()).add(number)
-    starts: dict[str, set[int]] = {"mrz": {3}}  # as Windows writes it in German
+            bare = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
+            for spelling in (name, bare):
+                meanings.setdefault(spelling.lower().strip("."), set()).add(number)
+    starts: dict[str, set[int]] = {"mrz": {3}, "sept": {9}}  # as Windows and people write them
     for name, numbers in meanings.items():
         starts.setdefault(name[:3], set()).update(numbers)
     return {

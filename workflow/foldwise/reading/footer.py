@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from foldwise.reading.cells import among
 from foldwise.reading.column import Column
 from foldwise.reading.grid import Grid
 from foldwise.reading.header import Row, Top, count_filled, is_value, is_word
@@ -37,29 +38,32 @@ def _is_labelled(cells: Row) -> bool:
 
 def _adds_up(grid: Grid, top: Top, places: np.ndarray) -> bool:
     """Whether the last row sums up the others. Its name alone does not show it: Total is a firm."""
-    cells = grid.row(places[-1])
+    cells, end = grid.row(places[-1]), len(places) - 1
     columns = [at for at in sorted(top.value_columns) if is_value(cells[at])][:MOST_COLUMNS]
-    if not (labelled := _is_labelled(cells)) and (
-        any(map(is_word, cells)) or (len(columns) < 2 and all(cells))
-    ):
+    if not (labelled := _is_labelled(cells)):
+        if any(map(is_word, cells)) or (len(columns) < 2 and all(cells)) or end < 4:
+            return False
+    elif among(
+        grid.table.column(at := list(map(is_word, cells)).index(True)).take(places[:end]),
+        [cells[at]],
+    ).any():
         return False
-    end = len(places) - 1
     while labelled and end > max(1, len(places) - 5) and _is_labelled(grid.row(places[end - 1])):
         end -= 1
-    rows, agree = np.append(places[:end], places[-1]), []
+    sums, means = [], []
     for at in columns:
-        read = Column("", grid.table.column(at).take(rows)).numbers
+        read = Column("", grid.table.column(at).take(np.append(places[:end], places[-1]))).numbers
         values = read.by_comma if read.mark == "," else read.by_point
         terms, last = values[:-1][np.isfinite(values[:-1])], values[-1]
-        if np.count_nonzero(terms) < (2 if labelled else 4) or not last:
-            agree += [] if labelled else [False]
-        else:
-            # Half of the sum is the total of a table with subtotals.
-            options = [terms.sum() / 2, terms.mean(), np.median(terms)] * labelled + [terms.sum()]
-            agree.append(any(np.isclose(options, last, 5e-3 if labelled else 1e-6, 0)))
-        if not labelled and not agree[-1]:
+        if some := last != 0 and np.count_nonzero(terms) >= (2 if labelled else 4):
+            rounding = 0.5 * (last % 1 == 0) + terms.std() / 50
+            means.append(min(abs(last - terms.mean()), abs(last - np.median(terms))) <= rounding)
+        # Half of the sum is the total of a table with subtotals.
+        totals = [terms.sum(), *[terms.sum() / 2] * (labelled and len(terms) > 5)]
+        sums.append(some and any(np.isclose(totals, last, 2e-3 if labelled else 1e-6, 0)))
+        if not labelled and not sums[-1]:
             return False
-    return (labelled and not columns) or 2 * sum(agree) >= len(agree) > 0
+    return any(sums) or (labelled and (not columns or 2 * sum(means) > len(means)))
 
 
 def _is_note(grid: Grid, top: Top, cells: Row, place: int, above: np.ndarray) -> bool:

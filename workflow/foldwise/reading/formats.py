@@ -112,6 +112,17 @@ def _feather(data: bytes) -> pd.DataFrame:
     return _from_arrow(feather.read_table(pa.BufferReader(data)))
 
 
+def _stata(data: bytes) -> pd.DataFrame:
+    """A number with a label for a few codes, such as 9 for refused, is typed as in a text file."""
+    frame = pd.read_stata(io.BytesIO(data))
+    coded = [
+        name
+        for name in frame.select_dtypes("category")
+        if frame[name].cat.categories.dtype == object
+    ]
+    return frame.astype(dict.fromkeys(coded, object))
+
+
 def _arff(data: bytes) -> pd.DataFrame:
     """SciPy takes only ASCII, and gives a label as bytes with its quotes."""
     from scipy.io import arff
@@ -157,7 +168,7 @@ def _json(data: bytes) -> pd.DataFrame:
 _READERS: dict[str, Callable[[bytes], pd.DataFrame]] = {
     "Parquet": _parquet,
     "Feather": _feather,
-    "Stata": lambda data: pd.read_stata(io.BytesIO(data)),
+    "Stata": _stata,
     "ARFF": _arff,
     "JSON": _json,
 }

@@ -8,7 +8,7 @@ from foldwise.config.source import Reading
 from foldwise.errors import InputError
 from foldwise.reading.cells import GAP_WORDS, SHEET_ERRORS, quoted
 from foldwise.reading.column_names import name_key
-from foldwise.reading.units import UNITS
+from foldwise.reading.units import SIZES, UNITS
 
 Row = list[str]
 JUDGED_COLUMNS = 100
@@ -16,7 +16,7 @@ JUDGED_COLUMNS = 100
 # Loosely a number or a date. Typing comes later and is strict.
 _VALUE = re.compile(
     rf"[<>≤≥]?=? ?[-+−(]?([A-Z]{{0,2}}[$€£¥₹] ?|[A-Z]{{3}} )?[-+(]?[.,]?\d[-+\d.,:/'\sTZeE]*"
-    rf"( ?([$€£¥₹%)]|{UNITS})| [A-Za-z]{{1,3}})?|(?i:[-+]?inf)|\d+ days?,? \d.*"
+    rf"( ?([$€£¥₹%)]|{UNITS}|[KMB]|(?i:{SIZES}))| [A-Za-z]{{1,3}})?|(?i:[-+]?inf)|\d+ days?,? \d.*"
     r"|\d\d?\.?[- ][^\W\d]{3,10}\.?[- ]\d{2,4}\b.*|[A-Za-z]{3,9} \d\d?, \d{4}\b.*"
 )
 _NAME_LIKE = re.compile(r"\d[\d.,]* ?[^\W\d]+|\d+[-/]\w+.*")

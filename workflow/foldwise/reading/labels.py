@@ -44,10 +44,10 @@ def commonest(cells: Cells, case_sensitive: bool) -> tuple[str, ...]:
     return tuple(label for label, _ in uses.groupby("key").idxmax())
 
 
-def respell(labels: pa.Array, field: Field, case_sensitive: bool, numeric: bool) -> pa.Array:
+def respell(labels: pa.Array, field: Field, case_sensitive: bool) -> pa.Array:
     """The field's spelling of each label. One that it does not know stays as it is.
 
-    `numeric` ones come from another reader that took them for numbers, such as 7 for 007.
+    Another reader may have taken them for numbers, and made 7 of 007.
     """
     if field.code_width:
         padded = pc.utf8_lpad(labels, field.code_width, "0")
@@ -56,7 +56,7 @@ def respell(labels: pa.Array, field: Field, case_sensitive: bool, numeric: bool)
     truths = known.str.lower().map(TRUTHS | _LETTERS)
     two_valued = truths.dropna().is_unique and (truths.notna() | known.isin(LOST_BY_PANDAS)).all()
     keys = [lambda text: text] + [lambda text: text.str.lower()] * (not case_sensitive)
-    keys += [lambda text: pd.to_numeric(text, errors="coerce")] * numeric
+    keys += [lambda text: pd.to_numeric(text, errors="coerce")]
     keys += [lambda text: text.str.lower().map(TRUTHS | _LETTERS)] * bool(two_valued)
     places = np.full(len(given), -1)
     for key in keys:

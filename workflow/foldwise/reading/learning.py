@@ -8,7 +8,7 @@ import numpy as np
 
 from foldwise.config.source import Reading
 from foldwise.errors import InputError, suggest
-from foldwise.reading import dates, labels, remarks, units
+from foldwise.reading import dates, labels, remarks
 from foldwise.reading.cells import matches
 from foldwise.reading.column import Column
 from foldwise.reading.column_names import locate
@@ -63,20 +63,8 @@ def _field(column: Column, kind: Kind, habits: Habits, options: Reading) -> Fiel
         decimal=options.decimal or habits.mark(column),
         unit=", ".join(column.units),
         sized=column.is_sized,
-        minutes_first=column.units == ["s"] and _counts_minutes(column),
+        minutes_first=column.units == ["s"] and column.counts_minutes,
     )
-
-
-def _counts_minutes(column: Column) -> bool:
-    """Whether 25:30 is minutes: by passing 24, or all hours, as 58:30 does beside 1:02:10."""
-    if (dress := column.numbers.dress) is None:
-        return False
-    unit, hours = (
-        dress["unit"].to_numpy()[column.cells.codes],
-        np.floor(column.numbers.by_point / 3600),
-    )
-    short, full = hours[unit == units.SHORT_CLOCK], hours[unit == units.CLOCK]
-    return len(short) > 0 and bool(short.max() > 24 or (len(full) > 0 and full.max() < short.min()))
 
 
 def _day_first(column: Column, habits: Habits, given: bool | None) -> bool | None:

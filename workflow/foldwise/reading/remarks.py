@@ -59,7 +59,8 @@ def _on_numbers(column: Column, field: Field, values: np.ndarray) -> None:
             f"'{column.name}' is read as numbers: {quoted([cells.text[first]])} is "
             f"{values[first]:.15g}{unit}."
         )
-        doubt = _doubt(column, field, bool(np.nan_to_num(values[bare]).any()))
+        unitless = bare if dress is None else (dress["unit"] == "").to_numpy()
+        doubt = _doubt(column, field, bool(np.nan_to_num(values[unitless]).any()))
         column.note("typed", dressed.sum(), f"{message}{doubt}", bool(doubt))
     if limits.any():
         first, spellings = int(limits.argmax()), pc.unique(cells.text.filter(limits)).to_pylist()
@@ -76,7 +77,7 @@ def _on_numbers(column: Column, field: Field, values: np.ndarray) -> None:
 
 def _doubt(column: Column, field: Field, beside_bare: bool) -> str:
     """A sentence, if the column may mean something else than was read."""
-    letters = rf"^\PL*\d[{''.join(units.SIZE_LETTERS)}]$"
+    letters = r"^\PL*\d ?([KMBm]|[Cc]r)$"
     if field.sized and not field.unit and matches(column.cells.words, letters).any():
         return " If that letter is a unit, remove it from the file."
     if field.minutes_first:
@@ -88,7 +89,8 @@ def _doubt(column: Column, field: Field, beside_bare: bool) -> str:
     )
     if beside_bare and not sure:
         return (
-            " Bare numbers beside it are taken to be on that scale. If they are not, write all "
+            " Numbers with and without its unit are taken to be on one scale. If they are not, "
+            "write all "
             "alike."
         )
     return ""

@@ -23,15 +23,16 @@ _SIZES = {
     "k|thousands?|tsd|tausend": 1e3,
     "万": 1e4,
     "lakhs?|lacs?": 1e5,
-    "mn|mio|mln|mill|millions?|millionen|millones|milioni": 1e6,
+    "mn|mio|mln|mill|millions?|millionen|mill[oó]n|millones|milion[ei]": 1e6,
     "crores?|cr": 1e7,
     "億|亿": 1e8,
-    "bn|billions?|mrd|milliard(s|en?)?": 1e9,
+    "bn|bln|billions?|mrd|mld|miliard[io]|milliard(s|en?)?": 1e9,
     "trillions?|trn": 1e12,
 }
+SIZES = "|".join(_SIZES)
 # Each is also a unit, so it needs a currency or, if it is a capital, to touch its number.
 SIZE_LETTERS = {"K": 1e3, "M": 1e6, "B": 1e9}
-_SIZES_OF_MONEY = SIZE_LETTERS | {"L": 1e5, "MM": 1e6, "MIL": 1e6, "T": 1e12, "TN": 1e12}
+_SIZES_OF_MONEY = SIZE_LETTERS | {"L": 1e5, "MM": 1e6, "T": 1e12, "TN": 1e12}
 
 
 def size_and_unit(before: str, after: str) -> tuple[float, str]:
@@ -42,7 +43,7 @@ def size_and_unit(before: str, after: str) -> tuple[float, str]:
         size = _SIZES_OF_MONEY.get(word.upper(), size)
     elif not after.startswith(" "):
         size = SIZE_LETTERS.get(word, size)
-    if after == " K" and not before:  # kelvin
+    if (after == " K" and not before) or word == "CR":  # kelvin, and a bank's credit
         size = 1
     unit = rest if size > 1 else after.strip()
     if before:
@@ -63,10 +64,6 @@ def factor(unit: str, wanted: str) -> float:
     keys = [key_of(one) for one in wanted.split(", ")]
     if not unit or key_of(unit) in keys:
         return 1
-    if key_of(unit) in SECONDS_IN and keys[0] in SECONDS_IN:
-        return SECONDS_IN[key_of(unit)] / SECONDS_IN[keys[0]]
-    return (
-        1
-        if not wanted and re.fullmatch(rf"{CURRENCY}|%|{CLOCK}|{SHORT_CLOCK}", unit)
-        else float("nan")
-    )
+    if keys[0] in SECONDS_IN:
+        return (SECONDS_IN | {"m": 60}).get(key_of(unit), float("nan")) / SECONDS_IN[keys[0]]
+    return 1 if not wanted and re.fullmatch(rf"{CURRENCY}|%", unit) else float("nan")
