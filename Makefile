@@ -34,7 +34,7 @@ bench: setup
 
 lock:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --no-header \
-		--extra slurm --group dev pyproject.toml --output-file requirements.lock
+		--all-extras --group dev pyproject.toml --output-file requirements.lock
 
 schema: setup
 	$(BIN)/python -m foldwise.config.json_schema > workflow/schemas/config.schema.json

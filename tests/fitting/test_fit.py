@@ -132,3 +132,23 @@ def test_a_large_category_is_never_expanded_on_a_small_resample():
     problem = task.search.problem
     encoder = task.search.steps({})[0][1]
     assert encoder.fit_transform(problem.matrix[:30], problem.target[:30]).shape == (30, 1)
+
+
+def test_a_diagnostic_that_fails_leaves_the_model_sound(monkeypatch):
+    monkeypatch.setattr("foldwise.families.bases.linear.describe_terms", lambda *_: 1 / 0)
+    run = run_on(houses(), models={"ols": {"degree": 1}})
+    assert run.summary["winner"] == "ols"
+    assert "Its description could not be made" in run.leaderboard.at["ols", "note"]
+    assert run.after("report")
+
+
+def test_named_and_default_searches_are_ranked_on_the_same_rows(monkeypatch):
+    monkeypatch.setattr("foldwise.splitting.dividing.SAMPLE_ROWS", 400)
+    frame = houses(2000, noise=3)[["a", "y"]]
+    frame["y"] = frame["a"] + np.random.RandomState(0).standard_t(2.5, 2000)
+    named = {"named": {"family": "ols", "degree": 1}}
+    mixed, alone = run_on(frame, models=named | {"ols": {}}), run_on(frame, models=named)
+    scores = mixed.leaderboard["cv_rmse"]
+    assert scores["named"] == approx(scores["ols"], rel=0.01)
+    assert scores["named"] != approx(mixed.cv_rmse("named"), rel=0.03)
+    assert alone.leaderboard.at["named", "cv_rmse"] == alone.cv_rmse("named")

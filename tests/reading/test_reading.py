@@ -220,7 +220,7 @@ def test_refusals_name_the_cause(saved, content, options, key, words):
     with pytest.raises(InputError, match=words) as caught:
         read_table(saved(content), Reading(**options))
     assert caught.value.key == key
-    assert caught.value.message.startswith("table.DATA: ")
+    assert caught.value.message.partition(": ")[0].endswith("/table.DATA")
 
 
 @pytest.mark.parametrize(

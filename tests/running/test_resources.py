@@ -1,10 +1,12 @@
-from foldwise.running.plan import Plan
+from foldwise.config.settings import Study
 from foldwise.running.resources import memory_mb, minutes, threads_for
+from foldwise.steps.fingerprints import jobs_of
+from foldwise.steps.workspace import Workspace
 
 
 def test_requests_follow_the_file_as_it_is_when_a_job_is_ready_and_double_on_a_retry(tmp_path):
     data = tmp_path / "houses.csv"
-    jobs = Plan({"data": str(data), "target": "price"}).jobs("houses")
+    jobs = jobs_of(Workspace.under(tmp_path, "houses", Study(data=str(data), target="price")))
 
     def requests(name, attempt=1):
         job = jobs[name]

@@ -1,9 +1,11 @@
 import pytest
 from scipy import stats
+from sklearn.linear_model import Ridge
 from sklearn.model_selection import ParameterSampler
 from tests.studies import houses, run_on
 
 from foldwise.errors import InputError
+from foldwise.search.internals import check_parameters, takes_whole_numbers
 
 
 def candidates(family, **settings):
@@ -93,3 +95,10 @@ def test_degree_goes_to_an_estimator_that_uses_it(kernel, own, expanded):
     svr = {"estimator": "sklearn.svm.SVR", "kernel": kernel, "degree": 2}
     pipeline = run_on(houses(60), models={"svr": svr}).pipeline("svr")
     assert (pipeline[-1].degree, "expand" in pipeline.named_steps) == (own, expanded)
+
+
+def test_scikit_learn_still_says_what_a_parameter_takes():
+    assert takes_whole_numbers(Ridge(), "max_iter")
+    assert takes_whole_numbers(Ridge(), "alpha") is False
+    with pytest.raises(ValueError, match="alpha"):
+        check_parameters(Ridge(alpha=-1))

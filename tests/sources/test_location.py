@@ -73,5 +73,5 @@ def test_a_checksum_is_verified(tmp_path):
 
 
 def test_locating_and_copying_import_nothing_heavy():
-    code = "import sys, foldwise.sources.fetching; print({'numpy', 'pooch'} & set(sys.modules))"
+    code = "import sys, foldwise.sources.fetching; print({'numpy', 'requests'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

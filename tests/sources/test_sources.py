@@ -1,10 +1,12 @@
+import gzip
 import hashlib
+import json
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
-from unittest.mock import Mock
 from urllib.error import URLError
+from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
@@ -13,11 +15,41 @@ from sklearn.datasets import load_diabetes
 
 from foldwise.config.source import Source
 from foldwise.errors import InputError
+from foldwise.reading.table import read_table
 from foldwise.sources.fetching import fetch
 
 TABLE = b"x,y\n1,2\n3,4\n"
 CHECKSUM = hashlib.sha256(TABLE).hexdigest()
+ARFF = b"""@relation t
+@attribute id numeric
+@attribute zone {1,2,3}
+@attribute town {'New York',Ayr}
+@attribute y numeric
+@data
+1,1,'New York',0.5
+2,3,Ayr,?
+"""
+KINDS = {"id": "numeric", "zone": "nominal", "town": "nominal", "y": "numeric"}
+FEATURES = [
+    {"index": str(at), "name": name, "data_type": kind, "number_of_missing_values": "0"}
+    | {"is_target": "false", "is_ignore": "false", "is_row_identifier": str(name == "id").lower()}
+    for at, (name, kind) in enumerate(KINDS.items())
+]
+DESCRIPTION = {"id": "42", "name": "t", "version": "1", "format": "ARFF", "status": "active"} | {
+    "description": "A table.",
+    "url": "https://www.openml.org/data/v1/download/7/t.arff",
+    "row_id_attribute": "id",
+    "md5_checksum": hashlib.md5(ARFF).hexdigest(),
+}
+QUALITIES = {"quality": [{"name": "NumberOfInstances", "value": "2.0"}]}
 BODIES = {
+    "/api/v1/json/data/42": json.dumps({"data_set_description": DESCRIPTION}).encode(),
+    "/api/v1/json/data/features/42": json.dumps({"data_features": {"feature": FEATURES}}).encode(),
+    "/api/v1/json/data/qualities/42": json.dumps({"data_qualities": QUALITIES}).encode(),
+    "/data/v1/download/7/t.arff": ARFF,
+    "/busy.csv": TABLE,
+    "/packed.csv": gzip.compress(TABLE),
+    "/packed-cut.csv": gzip.compress(TABLE * 999)[:-30],
     "/table.csv": TABLE,
     "/cut.csv": TABLE,
     "/empty.csv": b"",
@@ -26,13 +58,19 @@ BODIES = {
 
 
 class Handler(BaseHTTPRequestHandler):
+    busy = iter([429, 503])
+
     def do_GET(self):
-        if self.path not in BODIES:
-            self.send_error(404)
+        status = next(self.busy, 200) if self.path == "/busy.csv" else 200
+        if self.path not in BODIES or status != 200:
+            self.send_error(404 if status == 200 else status)
             return
         self.send_response(200)
-        promised = 1000 if self.path == "/cut.csv" else len(BODIES[self.path])
-        self.send_header("Content-Length", str(promised))
+        if self.path.startswith("/packed"):
+            self.send_header("Content-Encoding", "gzip")
+        else:
+            promised = 1000 if self.path == "/cut.csv" else len(BODIES[self.path])
+            self.send_header("Content-Length", str(promised))
         self.end_headers()
         self.wfile.write(BODIES[self.path])
 
@@ -70,15 +108,23 @@ def fetched(destination, **source):
     return pd.read_csv(destination, engine="pyarrow")
 
 
-def test_a_download_leaves_only_its_file(server, destination):
-    fetch(Source(url=f"{server}/table.csv", sha256=CHECKSUM), None, destination)
+@pytest.mark.parametrize("name", ["table", "busy", "packed"])
+def test_a_download_leaves_only_its_file(server, destination, monkeypatch, name):
+    monkeypatch.setattr("foldwise.sources.download.PAUSE_SECONDS", 0.01)
+    fetch(Source(url=f"{server}/{name}.csv", sha256=CHECKSUM), None, destination)
     assert destination.read_bytes() == TABLE
     assert list(destination.parent.iterdir()) == [destination]
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("gone", "404"), ("cut", "cut short"), ("page", "web page"), ("empty", "empty file")],
+    [
+        ("gone", "404"),
+        ("cut", "cut short"),
+        ("packed-cut", "cut short"),
+        ("page", "web page"),
+        ("empty", "empty file"),
+    ],
 )
 def test_a_bad_answer_is_explained(server, destination, name, cause):
     message = refusal(destination, url=f"{server}/{name}.csv")
@@ -134,22 +180,31 @@ def test_an_unknown_data_set_suggests_the_nearest(destination):
     assert "Did you mean 'california_housing'?" in refusal(destination, sklearn="california")
 
 
-@pytest.mark.parametrize(
-    ("function", "source", "name"),
-    [
-        ("fetch_openml", {"openml": 42}, "42.csv"),
-        ("fetch_california_housing", {"sklearn": "california_housing"}, "california_housing.csv"),
-    ],
-)
-def test_named_data_sets_come_through_scikit_learn(
-    destination, monkeypatch, function, source, name
+def test_openmls_codes_stay_categories_and_what_it_leaves_out_is_said(
+    server, destination, monkeypatch
 ):
-    frame = pd.DataFrame({"a": [0.1 + 0.2, np.nan], "b": ["u", "v"]})
-    loader = Mock(side_effect=[URLError("unreachable"), SimpleNamespace(frame=frame)])
-    monkeypatch.setattr(f"sklearn.datasets.{function}", loader)
-    assert f"put {name} in the mirror" in refusal(destination, **source)
-    assert fetched(destination, **source).equals(frame)
-    assert loader.call_args.kwargs.get("data_id") == source.get("openml")
+    def from_the_local_server(request):
+        return urlopen(server + urlsplit(request.full_url).path)
+
+    monkeypatch.setattr("sklearn.datasets._openml.urlopen", from_the_local_server)
+    fetch(Source(openml=42), None, destination)
+    table = read_table(destination, Source(openml=42))
+    assert table.frame.fillna(0).to_dict("list") == {
+        "zone": ["1", "3"],
+        "town": ["New York", "Ayr"],
+        "y": [0.5, 0],
+    }
+    assert table.findings[0].message.startswith("OpenML marks id ")
+
+
+def test_a_named_data_set_comes_through_scikit_learn_with_a_timeout(destination, monkeypatch):
+    def unreachable(**_):
+        raise URLError(f"timed out after {socket.getdefaulttimeout():g} s")
+
+    monkeypatch.setattr("sklearn.datasets.fetch_california_housing", unreachable)
+    message = refusal(destination, sklearn="california_housing")
+    assert "after 30 s" in message
+    assert "put california_housing.csv in the mirror" in message
 
 
 def test_generated_data_follows_its_recipe(destination):

@@ -59,6 +59,13 @@ class Crashing(Ridge):
         signal.raise_signal(signal.SIGSEGV)
 
 
+class Hungry(Ridge):
+    def fit(self, x, y):
+        if Path("hold").exists():
+            raise MemoryError
+        return super().fit(x, y)
+
+
 class Large(Ridge):
     def fit(self, x, y):
         self.ballast_ = bytes(500_000)

@@ -50,16 +50,14 @@ def test_an_interrupted_run_leaves_nothing_running_and_the_next_completes(new, k
     new.assert_as_a_clean_run()
 
 
-def test_a_job_that_crashes_takes_no_other_with_it(new):
-    new.config["studies"]["other"] = new.study | {"models": ["mean"]}
+@pytest.mark.parametrize("flags", [(), ("--set-scatter", "folds=2")])
+def test_an_estimator_that_crashes_fails_its_row_and_is_tried_again(new, flags):
     new.study["models"]["crash"] = {"estimator": "own_models.Crashing"}
-    output = new.run(fails=True)
-    assert "fit-crash of houses failed: its process ended early" in output
-    assert "Error in rule fit_custom" in output
-    assert "== other ==" in output
+    assert "crash failed: its process ended early" in new.run(*flags)
     assert "Segmentation fault" in (new.results / "logs" / "fit-crash.log").read_text()
-    fitted = {path.parent.name for path in new.results.glob("models/*/model.joblib")}
-    assert fitted == {"mean", "ols", "lasso"}
+    board = new.table("leaderboard")
+    assert board.query("verdict == 'failed'")["model"].tolist() == ["crash"]
+    assert new.refitted() == {"crash", "blend"}
 
 
 def test_a_full_disk_leaves_no_half_written_model(done):

@@ -1,9 +1,12 @@
 """The Slurm profile on a real scheduler."""
 
 import os
+import re
 
+import pandas as pd
 import pytest
 import yaml
+from tests.workflow.conftest import houses
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("FOLDWISE_TEST_SLURM"),
@@ -41,12 +44,49 @@ def test_a_sharded_forest_gives_the_local_runs_tables(new):
 
 
 def test_the_command_hands_its_settings_to_the_jobs(new):
-    (new.folder / "houses.csv").rename(new.folder / "Ann's houses.csv")
-    target = "results/Ann_s houses/data/train.parquet"
+    houses().rename(columns={"price": "Price $USD"}).to_csv(
+        new.folder / "Ann's houses.csv", index=False
+    )
+    target, where = "results/Ann_s houses/data/train.parquet", 'where=town == "Ayr"'
     new.call(
-        "foldwise", "run", "Ann's houses.csv", target, "--target", "price", "--profile", "slurm"
+        "foldwise",
+        "run",
+        "Ann's houses.csv",
+        target,
+        "--target",
+        "Price $USD",
+        "--profile",
+        "slurm",
+        "--config",
+        where,
     )
     assert [state for _, _, state, *_ in jobs_of(new)] == ["COMPLETED"]
+    assert set(pd.read_parquet(new.folder / target)["town"]) == {"Ayr"}
+
+
+def test_the_generic_profile_submits_through_sbatch_and_a_job_uses_the_cores_it_holds(new):
+    new.study["models"] = {"own": {"estimator": "own_models.Own"}}
+    (new.folder / "config.yaml").write_text(yaml.safe_dump(new.config))
+    profile = new.home / "profiles" / "generic"
+    new.snakemake(
+        "results/houses/tables/importance.csv", "--configfile", "config.yaml", "--profile", profile
+    )
+    held = sorted(
+        cores
+        for _, _, state, cores, *_ in jobs_of(new)
+        if state in ("COMPLETED", "COMPLETING", "RUNNING")
+    )
+    logs = (log.read_text() for log in new.folder.glob(".snakemake/log/job-*.out"))
+    used = sorted(found[1] if (found := re.search(r"threads: (\d+)", log)) else "1" for log in logs)
+    assert held == used == ["1", "1", "2", "2", "2"]
+
+
+def test_a_slurm_that_would_never_say_how_a_job_ended_is_refused(new):
+    (scontrol := new.folder / "scontrol").write_text("#!/bin/sh\necho 'MinJobAge = 2 sec'\n")
+    scontrol.chmod(0o755)
+    new.env["PATH"] = f"{new.folder}{os.pathsep}{new.environment['PATH']}"
+    assert "Use the profile `generic`" in new.run(*on_slurm(new), cores=None, fails=True)
+    assert not jobs_of(new)
 
 
 def test_a_name_with_a_comma_is_refused_before_any_job(new):

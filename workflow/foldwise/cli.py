@@ -4,13 +4,13 @@ import argparse
 import gc
 import json
 import os
-import re
 import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import foldwise
+from foldwise.config.size import require_small
 from foldwise.errors import InputError, exiting_on_faults
 from foldwise.running.workers import usable_cores
 from foldwise.sources.location import require_file
@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
         help="the table's column to predict; with several, each gets a study",
     )
     run.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE", help="more settings")
-    run.add_argument("--profile", help="a Snakemake profile; `slurm` is built in")
+    run.add_argument("--profile", help="a Snakemake profile; `slurm` and `generic` are built in")
     init = command("init", "write a commented starter config")
     init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
     predict = command("predict", "predict for new rows with a study's winner, as CSV")
@@ -65,12 +65,15 @@ def _parser() -> argparse.ArgumentParser:
 def _require_config(path: Path) -> None:
     """Snakemake's own message on a syntax error does not say where it is."""
     require_file(path)
-    if path.suffix.lower() == ".json":
-        return
     import yaml
 
     try:
-        yaml.safe_load(path.read_text(encoding="utf-8"))
+        load = json.loads if path.suffix.lower() == ".json" else yaml.safe_load
+        require_small(load(path.read_text(encoding="utf-8")))
+    except InputError as error:
+        raise InputError(error.message, str(path)) from None
+    except RecursionError:
+        raise InputError("the config is nested too deep.", str(path)) from None
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{line}not valid YAML: {error.problem}.", str(path)) from None
@@ -80,8 +83,6 @@ def _require_config(path: Path) -> None:
 
 def _literal(name: str | list[str]) -> str:
     """Quoted, so that Snakemake does not read a name such as 1.50 or [a] as something else."""
-    if isinstance(name, str) and "'" in name and re.fullmatch(r"[\w./][\w./' ()-]*[\w)]", name):
-        return name  # an apostrophe within quotes would not survive the way to a cluster's job
     return f" {json.dumps(name, ensure_ascii=False)} "  # it strips quotes that are outermost
 
 

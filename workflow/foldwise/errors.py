@@ -1,10 +1,22 @@
 """The errors that users see without a traceback."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import NoReturn
+
+
+def presentable(message: str) -> str:
+    """With no terminal codes, and with what it quotes of a user's text cut short."""
+    message = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", " ", message)
+    message = re.sub(
+        r"(?<!\w)'([^']*)'",
+        lambda cell: cell[0] if len(cell[1]) < 200 else f"'{cell[1][:80]}...'",
+        message,
+    )
+    return message if len(message) < 2000 else f"{message[:1000]} ... {message[-300:]}"
 
 
 class InputError(ValueError):
@@ -14,6 +26,7 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, key: str = "", origin: str = "") -> None:
+        message, key = presentable(message), presentable(key[:200])
         super().__init__(f"{key}: {message}" if key else message)
         self.message = message
         self.key = key
@@ -22,6 +35,10 @@ class InputError(ValueError):
 
 class JobError(RuntimeError):
     """A job crashed, or raised something other than an `InputError`."""
+
+
+class JobLostError(JobError):
+    """A job's own process ended before the job did."""
 
 
 @contextmanager
@@ -37,14 +54,14 @@ def under_key(key: str, origin: str = "") -> Iterator[None]:
 def suggest(name: object, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or else lists them."""
     spellings = {option.casefold(): option for option in known}
-    if nearest := get_close_matches(str(name).casefold(), spellings, n=1):
+    if nearest := get_close_matches(str(name)[:200].casefold(), spellings, n=1):
         return f"Did you mean '{spellings[nearest[0]]}'?"
     return f"Choose from: {listed(list(spellings.values()), 15)}."
 
 
 def listed(names: Sequence[str], most: int) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(name[:100] for name in names[:most]) + more
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from foldwise.sources.location import fetched_path
 
 SHARD = "results/{study}/shards/{item}/{scatteritem}.joblib"
 OVERVIEW = [f"results/{name}" for name in overview.FILES]
-CORES = workflow.resource_settings.cores or resources.CLUSTER_CORES
+CORES = host.cores_to_share
 
 
 def files_of(jobs):
@@ -48,7 +48,7 @@ def data_file(workspace):
     if not is_literal(path := str(workspace.data_file)):
         return []
     # In a module, another rule may rewrite the file after the tickets are issued.
-    return local(path if AS_MODULE else ancient(path))
+    return local(path if host.as_module else ancient(path))
 
 
 def shards_of(step):

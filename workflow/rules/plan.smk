@@ -11,33 +11,30 @@ sys.path.insert(0, str(HOME))
 from foldwise.config.loading import names_a_study
 from foldwise.errors import exiting_on_faults
 from foldwise.running.console import QuietConsole
+from foldwise.running.host import Host
 from foldwise.running.patterns import one_of
 from foldwise.running.plan import Plan
 
-AS_MODULE = not workflow.modifier.is_main_snakefile()
 DEFAULT_CONFIG = Path("config", "config.yaml")
 
+with exiting_on_faults():
+    host = Host.of(workflow)
+
 # Snakemake would merge the user's config into the default one, so load that only in its place.
-if not names_a_study(config) and not workflow.overwrite_configfiles:
+if not names_a_study(config) and not host.has_config_file:
 
     configfile: DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else HOME.parent / DEFAULT_CONFIG
 
 
 with exiting_on_faults():
-    plan = Plan(
-        config,
-        origin=Path(workflow.configfiles[-1]).name if workflow.configfiles else "",
-        root=Path(workflow.modifier.path_modifier.replace_prefix(".")),
-        cores=workflow.resource_settings.cores,
-    )
-    if workflow.is_main_process:
-        plan.prepare(AS_MODULE)
+    plan = Plan(config, host)
+    if host.is_main:
+        plan.prepare()
 
-shown = workflow.output_settings
-if workflow.is_main_process and not AS_MODULE:
+if host.is_main and not host.as_module:
     gc.freeze()  # the collector then skips the imported modules, which saves 0.2 s at exit
-    if not (shown.dryrun or shown.quiet or shown.verbose or shown.printshellcmds):
-        QuietConsole(plan.runner.progress, len(plan.studies)).attach(logger)
+if host.wants_progress:
+    QuietConsole(plan.runner.progress, len(plan.studies)).attach(logger)
 
 
 wildcard_constraints:

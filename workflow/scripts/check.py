@@ -16,6 +16,7 @@ from foldwise.splitting.split import Split
 from foldwise.steps.job import Job, job_name
 from foldwise.steps.workspace import Workspace
 
+MAX_FITS = 1_000_000
 MAX_LEFT_OUT = 5000
 MAX_LEFT_OUT_IN_CLOSED_FORM = 200_000
 
@@ -46,7 +47,7 @@ def _new_split(workspace: Workspace, scratch: Path) -> Split | None:
         if source.path is not None or needs_network(source, workspace.mirror):
             return None
         with under_key("data"):
-            fetch(source, workspace.mirror, path := scratch / workspace.data_file.name)
+            fetch(source, workspace.mirror, path := scratch / ".fetched" / workspace.data_file.name)
     split = split_file(path, workspace.study)
     split.save(scratch / split.sha256)
     return split
@@ -65,10 +66,17 @@ def _check_leave_one_out(study: Study, name: str, split: Split) -> None:
 
 
 def _check_parameters(study: Study, name: str, split: Split) -> None:
-    if study.models[name].params or study.models[name].estimator:
+    model, folds = study.models[name], len(split.folds)
+    if model.params or model.estimator or folds > MAX_LEFT_OUT:
         from foldwise.fitting.task import Task  # scikit-learn takes a second to import
 
-        Task(study, name, split).candidates  # noqa: B018 (listing them checks them)
+        count = len(Task(study, name, split).candidates)  # listing them checks them
+        if count * folds > MAX_FITS and not (split.folds.leave_one_out and model.family == "ols"):
+            raise InputError(
+                f"{count:,} candidates on {folds:,} folds are {count * folds:,} fits, and the "
+                "limit "
+                f"is {MAX_FITS:,}. Give fewer values or folds, or `n_iter`."
+            )
 
 
 def _check_new_rows(path: Path, study: Study, recipes: list[Recipe], split: Split) -> None:

@@ -1,6 +1,6 @@
 """Rank the models on their shared folds, and give the verdict."""
 
-import shutil
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from foldwise.sources.location import file_sha256
 from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
 from foldwise.store.files import write_json, write_text
+from foldwise.store.outputs import MODEL_FILES
 from foldwise.store.pipelines import FINAL_MODEL
 from foldwise.store.receipts import jobs_begun, receipt_path, revoke
 from foldwise.store.tables import save_tables
@@ -65,10 +66,13 @@ def _remove_leftovers(job: Job) -> None:
         if kind not in ("fit", "predict") or name in wanted or not name.strip("."):
             continue
         revoke(folder, begun)
+        written = [folder / "predictions" / f"{name}.csv"]
         if kind == "fit":
-            shutil.rmtree(folder / "models" / name, ignore_errors=True)
-            shutil.rmtree(folder / "shards" / name, ignore_errors=True)
-        else:
-            (folder / "predictions" / f"{name}.csv").unlink(missing_ok=True)
+            written = [folder / one.format(item=name) for one in MODEL_FILES]
+            written += (folder / "shards" / name).glob("*-of-*.joblib")
+        for path in written:
+            path.unlink(missing_ok=True)
+            with suppress(OSError):  # it holds other files
+                path.parent.rmdir()
         (folder / "logs" / f"{begun}.log").unlink(missing_ok=True)
         receipt_path(folder, begun).unlink()

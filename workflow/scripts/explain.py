@@ -4,9 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from foldwise.evaluation.explanations import explain, points
+from foldwise.fitting.applying import predict_rows
 from foldwise.fitting.record import Record
 from foldwise.report.figures import draw_figures
-from foldwise.search.threads import predict_in_chunks
 from foldwise.splitting.split import Split
 from foldwise.steps.job import Job
 from foldwise.store.files import read_json
@@ -16,7 +16,7 @@ from foldwise.store.tables import save_tables
 
 def run(job: Job) -> list[Path]:
     split, winner = Split.load(job.folder), read_json(job.folder / "summary.json")["winner"]
-    predict = partial(predict_in_chunks, load_pipeline(job.folder, winner), threads=job.threads)
+    predict = partial(predict_rows, load_pipeline(job.folder, winner), threads=job.threads)
     tables = explain(Record.load(job.folder, winner), split, job.study.metric, predict)
     save_tables(tables | {"points": points(job.study, split)}, job.folder)
     return draw_figures(job.folder, "explain")

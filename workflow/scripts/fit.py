@@ -18,12 +18,15 @@ from foldwise.store.files import replacing
 from foldwise.store.pipelines import estimator_path, save_pipeline
 
 
-def run(job: Job, shard_files: Iterable[str] = ()) -> list[Path]:
+def run(job: Job, shard_files: Iterable[str] = (), crash: str = "") -> list[Path]:
+    """After a `crash` of this job, it runs again only to record that."""
     model, folder = job.item, job.folder
     task = Task(job.study, model, Split.load(folder), job.threads, job.say)
     shards = [joblib.load(path) for path in shard_files]
-    # After a failed shard, search again here: the failure is then recorded as in a single job.
-    record, pipeline = fit_model(task, shards if all(shards) else ())
+    if crash:
+        record, pipeline = Record(model, task.settings.family, crash), failed_pipeline(crash)
+    else:  # after a failed shard it searches again, to record the failure as a single job does
+        record, pipeline = fit_model(task, shards if all(shards) else ())
     try:
         save_pipeline(pipeline, folder, model)
     except (PicklingError, TypeError):  # a user's estimator may hold a lock or a connection

@@ -15,14 +15,14 @@ import pandas as pd
 from foldwise.api.finished import FinishedStudy
 from foldwise.api.keywords import FRAME_NAME, config_of
 from foldwise.config.source import folder_name
-from foldwise.errors import InputError
+from foldwise.errors import InputError, under_key
 from foldwise.reading.frames import plain_frame
 from foldwise.running.runner import Runner
 from foldwise.running.scheduling import run_jobs
 from foldwise.steps.fingerprints import due_among, jobs_of
 from foldwise.steps.job import Job
 from foldwise.steps.workspace import Workspace
-from foldwise.store.files import read_json
+from foldwise.store.ownership import require_ours
 from foldwise.store.receipts import RECEIPTS
 
 Source: TypeAlias = pd.DataFrame | str | os.PathLike[str] | dict[str, Any] | None
@@ -85,7 +85,8 @@ def _bring_up_to_date(workspaces: list[Workspace], runner: Runner) -> None:
     due: list[Job] = []
     with ExitStack() as locks:
         for workspace in workspaces:
-            _require_ours(workspace.folder)
+            with under_key("folder"):
+                require_ours(workspace.folder, "Name a new folder, or a study's.")
             workspace.require_files()
             if jobs := due_among(jobs_of(workspace)):
                 runner.workers.expect(jobs.values())
@@ -96,17 +97,6 @@ def _bring_up_to_date(workspaces: list[Workspace], runner: Runner) -> None:
         for folder in {job.folder for job in due}:
             locks.enter_context(_locked(folder))
         run_jobs(due, runner)
-
-
-def _require_ours(folder: Path) -> None:
-    if file := next(filter(Path.is_file, [folder, *folder.parents]), None):
-        raise InputError(f"{file} is a file. Name a folder.", "folder")
-    try:
-        ours = (folder / RECEIPTS).is_dir() or "roles" in read_json(folder / "data" / "split.json")
-    except (OSError, ValueError, KeyError, TypeError):
-        ours = False
-    if not ours and any(folder.glob("[!.]*")):
-        raise InputError(f"{folder} holds other files. Name a new folder, or a study's.", "folder")
 
 
 @contextmanager

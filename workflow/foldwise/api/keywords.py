@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldwise.api.objects import is_estimator, pickle_estimator
 from foldwise.config.loading import Config, load_config
+from foldwise.config.size import require_small
 from foldwise.errors import InputError, under_key
 
 FRAME_NAME = "DataFrame"
@@ -19,6 +20,7 @@ def config_of(source: Any, keywords: dict[str, Any]) -> Config:
     """With a `source`, the keyword `data` holds the options for reading it."""
     if "studies" in keywords:
         raise InputError("`compare` runs one study. Give its keys as keywords.", "studies")
+    require_small(keywords)
     pickles: dict[str, bytes] = {}
     settings = keywords | {"data": _data(source, keywords.get("data", {}))}
     if "models" in keywords:

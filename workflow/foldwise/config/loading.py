@@ -12,6 +12,7 @@ from pydantic import Field, PrivateAttr, ValidationError
 from foldwise.config.matching import loosely
 from foldwise.config.section import Section
 from foldwise.config.settings import Name, Study
+from foldwise.config.size import require_small
 from foldwise.config.source import Source, file_stem, folder_name
 from foldwise.errors import InputError, suggest, under_key
 
@@ -37,6 +38,7 @@ def names_a_study(given: Mapping[str, Any]) -> bool:
 
 def load_config(given: Mapping[str, Any]) -> Config:
     """Either `studies`, or the keys of one study, which is then named after its data."""
+    require_small(given)
     if "studies" in given or not given.keys() & Study.model_fields:
         settings = _without_strays(given)
     else:

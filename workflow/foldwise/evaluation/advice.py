@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from foldwise.config.lines import written
 from foldwise.config.settings import Study
 from foldwise.config.settled import answer_to, settles
-from foldwise.errors import InputError
+from foldwise.errors import InputError, presentable
 from foldwise.features.planning import plan_recipe
 from foldwise.reading.findings import Finding
 from foldwise.reading.table import Table
@@ -20,6 +20,7 @@ from foldwise.splitting.split import Split
 
 def advised(finding: Finding, study: Study, split: Split) -> Finding:
     """A settled question is a note. For each condition, the first way that runs is offered."""
+    finding = replace(finding, message=presentable(finding.message))
     if finding.question and settles(study.settled, finding.kind, finding.column):
         return replace(finding, message=f"{finding.message} This is settled.", question=False)
     offered: dict[str, Mapping[str, Any]] = {}

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from foldwise.config.estimators import importing_from
 from foldwise.errors import InputError
@@ -14,7 +13,7 @@ from foldwise.evaluation.band import Band, columns_of
 from foldwise.evaluation.doubts import FAR, Doubt, doubts_on, notes_of
 from foldwise.evaluation.forecast import Forecast
 from foldwise.evaluation.readings import require_one_scale, require_same_reading
-from foldwise.features.recipe import Recipe
+from foldwise.fitting.applying import predict_rows, recipes_of
 from foldwise.fitting.final import pipeline_to_use
 from foldwise.fitting.record import Record
 from foldwise.reading.column_names import locate
@@ -22,19 +21,12 @@ from foldwise.reading.conversion import conform
 from foldwise.reading.frames import plain_frame
 from foldwise.reading.schema import Schema
 from foldwise.reading.table import read_new_rows
-from foldwise.search.threads import predict_in_chunks
 from foldwise.splitting.split import Split
 from foldwise.store.files import read_json
 from foldwise.store.pipelines import module_folders
 from foldwise.store.study import StoredStudy
 
 ADDED = ("prediction", "lower", "upper", "note")
-
-
-def recipes_of(pipeline: Pipeline) -> list[Recipe]:
-    if "features" in pipeline.named_steps:
-        return [pipeline["features"].func]
-    return [recipe for member in pipeline[-1].estimators_ for recipe in recipes_of(member)]
 
 
 class Predictor:
@@ -74,7 +66,7 @@ class Predictor:
     def _added(self, given: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
         require_one_scale(self._stored, self._recipes, self._schema, given, typed)
         with importing_from(*module_folders(self._stored.folder)):
-            predictions = predict_in_chunks(self._pipeline, typed, self._threads)
+            predictions = predict_rows(self._pipeline, typed, self._threads)
         time = self._final["forecast"] and self._final["forecast"]["time"]
         doubts, beyond = doubts_on(self._recipes, given, typed, time)
         band = self._band().allowing(self._final["target_range"] or [])

@@ -12,7 +12,7 @@ from foldwise.config.metrics import METRICS
 from foldwise.evaluation.verdict import Comparison, compare
 from foldwise.features.definitions import as_labels
 from foldwise.fitting.record import Record
-from foldwise.fitting.scores import Scoring
+from foldwise.fitting.scores import Scoring, scores_of
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import deviation_of
 from foldwise.store.outputs import TABLES
@@ -44,15 +44,35 @@ class Standings:
         return Scoring.of(self.metric, self.split, self.split.test)
 
     @cached_property
+    def comparable(self) -> list[Record]:
+        """Scored on the rows that all of them validated, which on a large table are a sample."""
+        fitted = [record for record in self.records if not record.failure]
+        shared: Any = np.isfinite([record.out_of_fold[0] for record in fitted]).all(axis=0)
+        folds, scoring = self.split.folds.among(shared), self.scoring.among(shared)
+        validated = (self.split.folds.labels[0] >= 0).sum()
+
+        def rescored(record: Record) -> Record:
+            if record.failure or (record.searched_rows == len(shared)) == (
+                shared.sum() == validated
+            ):
+                return record
+            scores = scores_of(record.out_of_fold[:, shared] - scoring.target, folds, scoring)
+            own = {name: getattr(record, name) for name in ("cv_score", "cv_rmse", "cv_se")}
+            ratios = {name: scores[name][0] / (one[record.best] or 1) for name, one in own.items()}
+            return replace(record, **{name: one * ratios[name] for name, one in own.items()})
+
+        return list(map(rescored, self.records))
+
+    @cached_property
     def ranked(self) -> list[Record]:
         """Best first. Of models that differ only by rounding error, the simpler one leads."""
         noise = self.scoring.rounding_error()
-        waiting, order = [record for record in self.records if not record.same_as], []
+        waiting, order = [record for record in self.comparable if not record.same_as], []
         while waiting:
             lowest = min(map(score_of, waiting))
             equal = (score_of(one) <= lowest * (1 + 1e-12) + noise for one in waiting)
             order.append(waiting.pop(list(equal).index(True)))
-            order += [record for record in self.records if record.same_as == order[-1].name]
+            order += [record for record in self.comparable if record.same_as == order[-1].name]
         return order
 
     @property
@@ -86,7 +106,8 @@ class Standings:
         return [name for name, found in self.comparisons.items() if found.verdict == verdict]
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        scored = [record for record in self.ranked if record.params]
+        own_rows = {record.name: record for record in self.records}
+        scored = [own_rows[record.name] for record in self.ranked if record.params]
         periods = _periods(self.split)
         own = {
             "leaderboard": as_table("leaderboard", list(map(self._leaderboard_row, self.ranked))),
@@ -115,6 +136,7 @@ class Standings:
         notes = [f"{edge}." for edge in record.edges]
         if failed := sum(map(bool, record.notes)):
             notes.append(f"{failed} of {len(record.notes)} candidates failed: see candidates.csv.")
+        notes += [f"Its {name} could not be made; see its log." for name in record.undrawn]
         notes += ["It takes no weights, so it was fitted without them."] * record.ignores_weights
         notes += [f"It is {record.same_as} alone."] * bool(record.same_as)
         for name, measure in self.scoring.measures.items():

@@ -85,7 +85,7 @@ def _simplest(standings: Standings) -> dict[str, Any]:
     options = [
         {"model": one.name, "params": json.loads(one.params[at])}
         | {"cv_rmse": one.cv_rmse[at].item(), "cv_score": one.cv_score[at].item()}
-        for one in standings.records
+        for one in standings.comparable
         if not one.failure and (at := simplest_within(one, limit)) is not None
     ]
     tiers = {record.name: FAMILIES[record.family].tier for record in standings.records}

@@ -12,7 +12,7 @@ from foldwise.families import blend
 from foldwise.features.target import bounds_of
 from foldwise.fitting.curves import Curve
 from foldwise.fitting.record import Record
-from foldwise.fitting.scores import FoldLosses, Scoring, summarise
+from foldwise.fitting.scores import Scoring, scores_of
 from foldwise.search.search import params_text
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.split import Split
@@ -58,7 +58,7 @@ def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> R
         out_of_fold=np.full(split.folds.labels.shape, np.nan),
         on_train=(weights @ [member.on_train for member in used]).clip(*bounds),
         on_test=(weights @ [member.on_test for member in used]).clip(*bounds),
-        **_scores(mixed, folds, scoring),
+        **scores_of(mixed, folds, scoring),
     )
     record.out_of_fold[:, rows] = target + mixed
     alone = errors[[one.name for one in members].index(used[0].name), repeats, scored]
@@ -80,12 +80,6 @@ def assemble_blend(
 def _within(bounds: Any, errors: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The errors of predictions that are clipped to the bounds."""
     return errors.clip(bounds[0] - target, bounds[1] - target)
-
-
-def _scores(errors: np.ndarray, folds: Folds, scoring: Scoring) -> dict[str, Any]:
-    rows = ((folds.repeat_of(fold), folds.validation(fold)) for fold in range(len(folds)))
-    by_fold = (FoldLosses.of(errors[None, repeat, at], at, scoring, folds) for repeat, at in rows)
-    return summarise(by_fold, folds, scoring)
 
 
 def _curve_tables(

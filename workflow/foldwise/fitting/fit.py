@@ -1,7 +1,7 @@
 """Search one model, refit its best candidate, and measure what the report says about it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -82,9 +82,9 @@ def fit_model(task: Task, shards: Sequence[Shard] = ()) -> tuple[Record, Pipelin
             kept = {fold: one[record.best] for shard in shards for fold, one in shard.kept.items()}
             return record, _complete(task, record, kept)
         failure = record.notes[0]
-    except OSError:
-        raise  # a full disk is no property of the model
-    except Exception as error:
+    except (OSError, MemoryError):
+        raise  # a full disk or memory is no property of the model
+    except (Exception, SystemExit) as error:
         logging.getLogger(__name__).exception("%s failed", task.name)
         failure = reason_for(error)
     return replace(record, failure=failure), failed_pipeline(failure)
@@ -143,13 +143,23 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
         by_fold = [problem.target[folds.validation(fold)] + error for fold, error in errors]
     for fold, predicted in enumerate(by_fold):
         record.out_of_fold[folds.repeat_of(fold), task.rows[folds.validation(fold)]] = predicted
+        if record.family == "mean":  # so that it can be ranked on any other model's rows
+            record.out_of_fold[folds.repeat_of(fold), split.folds.validation(fold)] = predicted[0]
 
     learned = getattr(pipeline[-1], "regressor_", pipeline)
-    record.tables = (
-        curve.tables(folds, task.scoring)
-        | _along_complexity(task, record)
-        | task.search.family.describe(learned, best, task.search.problem_for(best))
-    )
+    diagnostics: dict[str, Callable[[], Tables]] = {
+        "learning curve": lambda: curve.tables(folds, task.scoring),
+        "complexity curves": lambda: _along_complexity(task, record),
+        "description": lambda: task.search.family.describe(
+            learned, best, task.search.problem_for(best)
+        ),
+    }
+    for name, tables in diagnostics.items():
+        try:
+            record.tables |= tables()
+        except Exception:  # the model and its scores are sound without it
+            logging.getLogger(__name__).exception("The %s of %s failed", name, task.name)
+            record.undrawn.append(name)
     return pipeline
 
 

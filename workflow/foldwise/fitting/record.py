@@ -27,6 +27,7 @@ class Record:
     best: int = 0
     simplest_first: list[int] = field(default_factory=list)
     edges: list[str] = field(default_factory=list)
+    undrawn: list[str] = field(default_factory=list)  # the diagnostics that failed
     features: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     searched_rows: int = 0

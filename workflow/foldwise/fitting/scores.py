@@ -88,6 +88,13 @@ class FoldLosses:
         return cls(present, np.bincount(place, scoring.weights[rows]), losses)
 
 
+def scores_of(errors: np.ndarray, folds: Folds, scoring: Scoring) -> dict[str, Any]:
+    """From one candidate's errors, as repeats x rows."""
+    rows = ((folds.repeat_of(fold), folds.validation(fold)) for fold in range(len(folds)))
+    by_fold = (FoldLosses.of(errors[None, repeat, at], at, scoring, folds) for repeat, at in rows)
+    return summarise(by_fold, folds, scoring)
+
+
 def summarise(by_fold: Iterable[FoldLosses], folds: Folds, scoring: Scoring) -> dict[str, Any]:
     """The scores of a `Record`. A candidate that failed on any fold has no score."""
     parts = list(by_fold)

@@ -14,6 +14,7 @@ from foldwise.errors import InputError
 from foldwise.reading.unpacking import check_shape, check_size
 
 WORKBOOK = "a workbook"
+NOTE = "foldwise_note"  # in a fetched table's `attrs`: what its source left out
 SIGNATURES = {
     WORKBOOK: rb"PK\x03\x04|\xd0\xcf\x11\xe0",
     "Parquet": rb"PAR1\x15",
@@ -90,12 +91,14 @@ def _from_arrow(table: pa.Table) -> pd.DataFrame:
     """The notes that pandas left say which columns were categories, and may name unknown types."""
     table.validate(full=True)
     notes = table.schema.pandas_metadata or {}
+    attrs = json.loads((table.schema.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
     if notes:
         known = re.sub(
             r'"numpy_type": "db(date|time|json)"', '"numpy_type": "object"', json.dumps(notes)
         )
         table = table.replace_schema_metadata({"pandas": known})
     frame = table.to_pandas()
+    frame.attrs = {NOTE: str(attrs[NOTE])} if NOTE in attrs else {}
     categories = [
         one["name"] for one in notes.get("columns", []) if one["pandas_type"] == "categorical"
     ]

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from foldwise.config.source import Reading
-from foldwise.errors import InputError
+from foldwise.errors import InputError, presentable
 from foldwise.reading.cells import Written, as_str, as_text, tidy
 from foldwise.reading.column import Column
 from foldwise.reading.column_names import is_unnamed, unique_names
@@ -18,7 +18,7 @@ from foldwise.reading.conversion import conform
 from foldwise.reading.cutting import cut_table
 from foldwise.reading.delimited import read_delimited
 from foldwise.reading.findings import Finding
-from foldwise.reading.formats import WORKBOOK, format_of, read_typed
+from foldwise.reading.formats import NOTE, WORKBOOK, format_of, read_typed
 from foldwise.reading.frames import header_of, plain, with_index
 from foldwise.reading.learning import type_columns
 from foldwise.reading.schema import Schema
@@ -84,7 +84,7 @@ def read_new_rows(path: Path, schema: Schema, options: Reading) -> NewRows:
             pd.DataFrame(rows, copy=False), replace(schema, fields=tuple(fields)), untyped.separator
         )
     echo = {name: as_str(as_text(column).fill_null("")) for name, column in columns.items()}
-    left_out = [f"{path.name}: {one.message}" for one in untyped.findings if one.rows]
+    left_out = [presentable(f"{path}: {one.message}") for one in untyped.findings if one.rows]
     return NewRows(pd.DataFrame(echo, copy=False), typed, left_out)
 
 
@@ -93,7 +93,8 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path.name}: {error.message}", error.key) from None
+        name = path.name if path.parent.name.startswith(".") else path  # a copy of ours
+        raise InputError(f"{name}: {error.message}", error.key) from None
 
 
 def _open(data: bytes, options: Reading, expected: list[str] | None = None) -> _Untyped:
@@ -112,7 +113,9 @@ def _open(data: bytes, options: Reading, expected: list[str] | None = None) -> _
 
 
 def _from_frame(frame: pd.DataFrame, names: list[str] | None, keep_empty: bool = False) -> _Untyped:
-    frame, findings = with_index(frame), []
+    findings = [Finding("unused", "", 0, note) for note in filter(None, [frame.attrs.get(NOTE)])]
+    frame = with_index(frame)
+    frame.attrs = {}
     if names and len(names) != frame.shape[1]:
         raise InputError(f"there are {frame.shape[1]} columns. Name every one.", "names")
     header, columns = names or header_of(frame), [column for _, column in frame.items()]

@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 import zipfile
+import zlib
 from decimal import Decimal
 from typing import Any
 
@@ -22,6 +23,7 @@ from foldwise.reading.findings import Finding
 from foldwise.reading.grid import Grid
 from foldwise.reading.unpacking import check_shape
 
+MAX_EMPTY_CELLS = 2_000_000
 STYLES = "xl/styles.xml"
 FORMATTED_ROWS = 300  # below them, a number has the format of the last one in its column
 
@@ -29,6 +31,7 @@ FORMATTED_ROWS = 300  # below them, a number has the format of the last one in i
 def read_workbook(data: bytes, sheet: str | None, expected: list[str] | None = None) -> Grid:
     """The named sheet, or else the one with a table. New rows come with `expected` names."""
     try:
+        _refuse_stray_cells(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         places = locate([sheet], book.sheet_names) if sheet else {}
         if sheet and places:
@@ -36,10 +39,31 @@ def read_workbook(data: bytes, sheet: str | None, expected: list[str] | None = N
         if sheet and expected is None:
             raise InputError(f"no sheet '{sheet}'. {suggest(sheet, book.sheet_names)}", "sheet")
         return _find_table(book, data, expected or [])
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"the workbook cannot be read ({error}). Save its table alone, with no password."
         ) from None
+
+
+def _refuse_stray_cells(data: bytes) -> None:
+    """Calamine makes room for every cell up to the last one, however few are filled."""
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+    for name in archive.namelist() if archive else ():
+        if archive and re.fullmatch(r"xl/worksheets/[^/]*\.xml", name):
+            xml = archive.read(name)
+            places = re.findall(
+                rb'<c r="([A-Z]+)(\d+)"[^>/]*>', xml[: 2**19] + xml[2**19 :][-(2**19) :]
+            )
+            column, row = (
+                max(part, key=lambda text: (len(text), text))
+                for part in zip((b"A", b"1"), *places, strict=True)
+            )
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(column[::-1]))
+            if width * int(row) > max(MAX_EMPTY_CELLS, 50 * xml.count(b"</c>")):
+                raise InputError(
+                    f"a sheet reaches to {column.decode()}{row.decode()}, and is nearly all empty. "
+                    "Delete the stray cells beyond its table."
+                )
 
 
 def _find_table(book: CalamineWorkbook, data: bytes, expected: list[str]) -> Grid:

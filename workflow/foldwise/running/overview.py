@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from foldwise.errors import InputError
 from foldwise.steps.code import code_digest, digest
 from foldwise.steps.job import Job
 
@@ -21,6 +22,15 @@ def mark_of(reports: Iterable[Job]) -> str:
 def has_mark(results: Path, mark: str = "") -> bool:
     page = results / "overview.html"
     return page.is_file() and f'name="foldwise" content="{mark}'.encode() in page.read_bytes()
+
+
+def require_ours(results: Path) -> None:
+    table, page = (results / name for name in FILES)
+    listed = not table.exists() or table.read_bytes().startswith(b"study,target,metric,winner,")
+    if not listed or (page.exists() and not has_mark(results)):
+        raise InputError(
+            f"{page if listed else table} is not foldwise's, and would be replaced. Move it."
+        )
 
 
 def remove_if_it_lists(results: Path, study: str) -> None:

@@ -1,12 +1,12 @@
 """Check studies and do their jobs in the warm process, for Snakemake and for `compare` alike."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from foldwise.errors import JobError
+from foldwise.errors import JobError, JobLostError
 from foldwise.running import overview
 from foldwise.running.progress import Progress
 from foldwise.running.workers import Workers, usable_cores
@@ -17,7 +17,9 @@ from foldwise.steps.workspace import Workspace
 
 
 class Runner:
-    def __init__(self, cores: int | None = None) -> None:
+    def __init__(self, cores: int | None = None, will_retry: Callable[[], bool] = bool) -> None:
+        """If the caller `will_retry` a job that fails, a model's crash is left to it."""
+        self._will_retry = will_retry
         self.cores = min(cores or usable_cores(), usable_cores())
         self.workers = Workers()
         self.progress = Progress()
@@ -49,6 +51,10 @@ class Runner:
         try:
             self.workers.run(job, log, hear, **arguments)
         except JobError as error:
+            fitting = isinstance(error, JobLostError) and job.script in ("fit", "search")
+            if fitting and not self._will_retry() and "crash" not in arguments:
+                self._do(job, None, **arguments, crash=str(error).partition(" See ")[0])
+                return
             raise JobError(f"{job.name} of {job.workspace.name} failed: {error}") from None
 
     def _scratch(self, workspace: Workspace) -> Path:

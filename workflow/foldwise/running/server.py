@@ -76,6 +76,9 @@ def _work(caller: Connection) -> None:
     except (InputError, OSError) as error:
         logging.error("%s", error)
         fault = error
+    except MemoryError:
+        logging.exception("The job ran out of memory.")
+        fault = JobError("it ran out of memory. Give it more, or run it with fewer other jobs.")
     except BaseException:
         logging.exception("The job failed.")
         fault = JobError(traceback.format_exc())

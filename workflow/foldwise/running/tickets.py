@@ -7,10 +7,11 @@ due, and long ago otherwise.
 
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from foldwise.sources.location import fetched_path, file_sha256
+from foldwise.steps.job import Job
 from foldwise.steps.workspace import Workspace
 
 TICKETS = ".snakemake/foldwise"
@@ -27,10 +28,10 @@ def fetch_ticket(file: Path | str) -> str:
 
 
 def issue_tickets(
-    root: Path, workspace: Workspace, jobs: Iterable[str], due: Collection[str]
+    root: Path, workspace: Workspace, jobs: Mapping[str, Job], due: Collection[str]
 ) -> None:
     if due:
-        _backdate_the_future(workspace.folder)
+        _backdate_the_future(job.folder / one for job in jobs.values() for one in job.outputs)
     for job in jobs:
         issue(root / ticket(job, workspace.name), job not in due)
     if fetched := fetched_path(workspace.study.data):
@@ -39,14 +40,14 @@ def issue_tickets(
         outdated = copy.is_file() and workspace.at_hand != copy
         outdated = outdated and file_sha256(copy) != workspace.data_sha256
         if outdated:
-            _backdate_the_future(copy.parent)
+            _backdate_the_future([copy])
         issue(root / fetch_ticket(fetched), not outdated)
 
 
-def _backdate_the_future(folder: Path) -> None:
+def _backdate_the_future(paths: Iterable[Path]) -> None:
     """Results unzipped in another time zone could be newer than any ticket."""
     now = time.time()
-    for path in folder.rglob("*"):
+    for path in paths:
         if path.is_file() and path.stat().st_mtime > now + CLOCK_SKEW_SECONDS:
             os.utime(path, (now - CLOCK_SKEW_SECONDS,) * 2)
 

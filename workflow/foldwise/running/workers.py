@@ -19,7 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from foldwise.errors import JobError
+from foldwise.errors import JobError, JobLostError
 from foldwise.steps.job import Job
 
 # One thread for each numeric library gives sums one order, and makes the process safe to fork.
@@ -130,5 +130,6 @@ class Workers:
         with suppress(subprocess.TimeoutExpired):
             if self._server and self._server.wait(timeout=0.2) == -signal.SIGINT:
                 return KeyboardInterrupt()
+        kind = JobLostError if self._server and self._server.poll() is None else JobError
         where = f" See {log}." if log else ""
-        return JobError(f"its process ended early, by a crash, an exit or a lack of memory.{where}")
+        return kind(f"its process ended early, by a crash, an exit or a lack of memory.{where}")

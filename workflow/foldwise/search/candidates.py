@@ -1,9 +1,9 @@
 """From a model's settings to its list of candidates, checked before anything is fitted."""
 
 import re
+import sys
 from dataclasses import dataclass
 from math import prod
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,10 +15,12 @@ from foldwise.errors import InputError, suggest, under_key
 from foldwise.features.preparation import count_terms
 from foldwise.features.slots import CALENDAR
 from foldwise.search.family import PREPARATION_PARAMS, Family
+from foldwise.search.internals import takes_whole_numbers
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import Search, params_text
 
 MAX_DEGREE = 50
+MAX_TREES = 100_000
 MAX_TERMS = 20_000
 MAX_EXPANDED_CELLS = 10**9
 COUNTING = re.compile(r"(n|num|max|min)_(?!.*(weight|gain|impurity|hessian|delta)).*")
@@ -63,6 +65,8 @@ def _named_candidates(family: Family, seed: int) -> list[Params]:
         if settings.n_iter is None or settings.n_iter >= combinations:
             _require_few_enough(combinations)
             return list(ParameterGrid(space))
+        if combinations > sys.maxsize:  # too many to number, and so many that no two draws meet
+            space = {name: _OneOf(values) for name, values in space.items()}
     drawn = ParameterSampler(space, settings.n_iter, random_state=seed)
     return [{name: _plain(value) for name, value in params.items()} for params in drawn]
 
@@ -71,8 +75,8 @@ def _counts(name: str, estimator: Any) -> bool:
     """A whole default proves nothing where scikit-learn says what it accepts: see `alpha=1`."""
     if name in PREPARATION_PARAMS or name.endswith("random_state"):
         return True
-    if accepted := getattr(estimator, "_parameter_constraints", {}).get(name):
-        return any(getattr(option, "type", option) is Integral for option in accepted)
+    if (whole := takes_whole_numbers(estimator, name)) is not None:
+        return whole
     return type(estimator.get_params().get(name)) is int or bool(COUNTING.fullmatch(name))
 
 
@@ -95,6 +99,14 @@ def _dimension(values: list[Any] | Range, counts: bool, family: Family) -> Any:
     if values.log:
         return _Rounded(stats.loguniform(low, high)) if whole else stats.loguniform(low, high)
     return stats.randint(int(low), int(high) + 1) if whole else stats.uniform(low, high - low)
+
+
+@dataclass(frozen=True)
+class _OneOf:
+    values: list[Any]
+
+    def rvs(self, random_state: np.random.RandomState) -> Any:
+        return self.values[random_state.randint(len(self.values))]
 
 
 @dataclass(frozen=True)
@@ -138,6 +150,10 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         raise InputError(
             f"{transform} needs a target above {floor}, and the lowest is {problem.lowest:g}.",
             "target_transform",
+        )
+    if (trees := family.count_trees(params)) > MAX_TREES:
+        raise InputError(
+            f"that is {trees:,} trees in one fit, and the limit is {MAX_TREES:,}. Give fewer."
         )
     try:
         family.validate(params, problem)

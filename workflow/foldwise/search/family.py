@@ -13,6 +13,7 @@ from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.features.slots import CALENDAR
 from foldwise.features.target import TargetScale
+from foldwise.search.internals import check_parameters
 from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
 
@@ -31,7 +32,7 @@ class Family:
     for_trees = False
     memorises = True
     """Whether its errors on its training rows may be far below those on new ones."""
-    fit_errors: tuple[type[Exception], ...] = (ValueError, MemoryError)
+    fit_errors: tuple[type[Exception], ...] = (ValueError,)
     complexity: ClassVar[dict[str, int]] = {}
     """Parameters that make the model more (+1) or less (-1) flexible, the weightiest first."""
 
@@ -47,9 +48,11 @@ class Family:
 
     def validate(self, params: Params, problem: Problem) -> None:
         """Raise ValueError, or TypeError, for values that no fit could accept."""
-        estimator = self.estimator(params, 0)
-        if hasattr(estimator, "_parameter_constraints"):
-            estimator._validate_params()
+        check_parameters(self.estimator(params, 0))
+
+    def count_trees(self, params: Params) -> int:
+        counts = (value for name, value in params.items() if name.endswith("n_estimators"))
+        return max((int(one) for one in counts if isinstance(one, int)), default=0)
 
     def default_search(self, problem: Problem) -> list[Params]:
         return [{}]

@@ -26,7 +26,7 @@ def params_text(params: Params) -> str:
     return json.dumps(params, sort_keys=True, ensure_ascii=False)
 
 
-def reason_for(error: Exception) -> str:
+def reason_for(error: BaseException) -> str:
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
 
 
@@ -88,7 +88,7 @@ class Search:
             asked = np.concatenate([inputs, x[calibration]]) if _in_sample(rule) else inputs
             try:
                 prepared, asked = self._prepare(group[0], raw, asked)
-            except (ValueError, MemoryError) as error:
+            except ValueError as error:
                 self._record(group, error)
                 continue
             for turn, target in enumerate(targets):
@@ -199,11 +199,13 @@ class Search:
                 weights = keywords_for(estimator, copy(train.weights))
                 fitted = estimator.fit(train.x.copy("K"), train.y.copy(), **weights)
                 predictions[position] = np.ravel(fitted.predict(query.copy("K")))
-            except Exception as error:  # a user's estimator may raise anything
+            except MemoryError:
+                raise  # no property of the candidate
+            except (Exception, SystemExit) as error:  # a user's estimator may raise anything
                 self._record([group[position]], error)
         return predictions
 
-    def _record(self, candidates: list[Params], error: Exception) -> None:
+    def _record(self, candidates: list[Params], error: BaseException) -> None:
         for params in candidates:
             self.failures[params_text(params)].add(reason_for(error))
 

@@ -1,6 +1,7 @@
 """Bring a source's table to a local file. Copying from the mirror imports nothing heavy."""
 
 import shutil
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.client import HTTPException
@@ -9,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from foldwise.config.source import Generate, Source
-from foldwise.errors import InputError, suggest, under_key
+from foldwise.errors import InputError, listed, suggest, under_key
 from foldwise.sources.location import BUNDLED_SETS, DOWNLOADED_SETS, in_mirror, verify_checksum
 
 if TYPE_CHECKING:
@@ -46,6 +47,9 @@ def _obtain(source: Source, staged: Path) -> None:
 
         with under_key("url"):
             download(source.url, staged)
+    elif source.openml is not None:
+        with under_key("openml"):
+            _from_openml(source.openml, staged.parent).to_parquet(staged)
     else:
         _table(source, cache=staged.parent).to_csv(staged, index=False, lineterminator="\n")
 
@@ -57,9 +61,6 @@ def _table(source: Source, cache: Path) -> "DataFrame":
     if source.sklearn is not None:
         with under_key("sklearn"):
             return _from_sklearn(source.sklearn, cache)
-    if source.openml is not None:
-        with under_key("openml"):
-            return _from_openml(source.openml, cache)
     raise InputError("a local file is read where it lies, and needs no fetching.", "path")
 
 
@@ -96,14 +97,30 @@ def _from_sklearn(name: str, cache: Path) -> "DataFrame":
 
 
 def _from_openml(data_id: int, cache: Path) -> "DataFrame":
+    """With its nominal columns as categories. The parser `pandas` fails on those of numbers."""
     from sklearn import datasets
 
+    from foldwise.reading.formats import NOTE
+
     with _downloading(str(data_id)):
-        return datasets.fetch_openml(data_id=data_id, as_frame=True, data_home=cache).frame
+        found = datasets.fetch_openml(
+            data_id=data_id, as_frame=True, data_home=cache, parser="liac-arff"
+        )
+    marked = (found.details.get(key) or [] for key in ("ignore_attribute", "row_id_attribute"))
+    if ignored := [name for one in marked for name in ([one] if isinstance(one, str) else one)]:
+        found.frame.attrs[NOTE] = (
+            f"OpenML marks {listed(ignored, 12)} as not to be used, and leaves that out."
+        )
+    return found.frame
 
 
 @contextmanager
 def _downloading(name: str) -> Iterator[None]:
+    """scikit-learn's fetchers retry, but take no timeout."""
+    from foldwise.sources import download
+
+    before = socket.getdefaulttimeout()
+    socket.setdefaulttimeout(download.TIMEOUT_SECONDS)
     try:
         yield
     except (OSError, EOFError, ValueError, HTTPException) as error:
@@ -111,3 +128,5 @@ def _downloading(name: str) -> Iterator[None]:
             f"cannot download the data set {name} ({str(error).rstrip('.')}). "
             f"Check its name and the network, or put {name}.csv in the mirror folder."
         ) from None
+    finally:
+        socket.setdefaulttimeout(before)

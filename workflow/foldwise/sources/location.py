@@ -62,7 +62,11 @@ def _file_names(source: Source) -> list[str]:
     if source.sklearn is not None:
         return [f"{source.sklearn}.csv"]
     if source.openml is not None:
-        return [f"openml_{source.openml}.csv", f"{source.openml}.csv"]
+        return [
+            f"openml_{source.openml}.parquet",
+            f"openml_{source.openml}.csv",
+            f"{source.openml}.csv",
+        ]
     return []
 
 

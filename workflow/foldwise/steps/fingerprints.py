@@ -36,14 +36,15 @@ def jobs_of(workspace: Workspace) -> dict[str, Job]:
     return {job.name: job for jobs in by_step.values() for job in jobs}
 
 
-def due_among(jobs: dict[str, Job]) -> dict[str, Job]:
+def due_among(jobs: dict[str, Job], retrying: bool = True) -> dict[str, Job]:
+    """Unless `retrying`, a job whose crash is on record counts as done."""
     due: dict[str, Job] = {}
     for name, job in jobs.items():
-        if not due.keys().isdisjoint(job.needs) or not _is_done(job):
+        if not due.keys().isdisjoint(job.needs) or not _is_done(job, retrying):
             due[name] = job
     return due
 
 
-def _is_done(job: Job) -> bool:
-    current = is_current(job.folder, job.name, job.fingerprint, job.workspace.data_sha256)
+def _is_done(job: Job, retrying: bool) -> bool:
+    current = is_current(job.folder, job.name, job.fingerprint, job.workspace.data_sha256, retrying)
     return current and all((job.folder / path).exists() for path in job.outputs)

@@ -8,11 +8,7 @@ from foldwise.config.catalog import FAMILIES, module_of
 from foldwise.config.settings import Study
 from foldwise.steps import slices
 from foldwise.steps.job import Demand, job_name
-from foldwise.store.outputs import table_files
-
-MODEL_FILES = tuple(
-    f"models/{{item}}/{name}" for name in ("model.joblib", "fit.json", "scores.npz")
-)
+from foldwise.store.outputs import MODEL_FILES, table_files
 
 
 @dataclass(frozen=True)

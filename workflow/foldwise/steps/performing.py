@@ -11,7 +11,7 @@ from foldwise.steps.fingerprints import due_among, jobs_of
 from foldwise.steps.job import Job
 from foldwise.steps.workspace import Workspace
 from foldwise.store.files import read_json
-from foldwise.store.receipts import Receipt, revoke
+from foldwise.store.receipts import Receipt, also_written, revoke
 
 
 @cache
@@ -30,7 +30,7 @@ def perform(job: Job, **arguments: Any) -> None:
         (job.folder / path).unlink(missing_ok=True)
     extras = [path.relative_to(job.folder).as_posix() for path in run(job, **arguments) or []]
     data = read_json(job.folder / "data" / "split.json")["sha256"]
-    Receipt(job.fingerprint, data, extras).leave(job.folder, job.name)
+    Receipt(job.fingerprint, data, extras, crashed="crash" in arguments).leave(job.folder, job.name)
 
 
 def perform_until(workspace: Workspace, last: str, threads: int = 1) -> None:
@@ -42,3 +42,9 @@ def perform_until(workspace: Workspace, last: str, threads: int = 1) -> None:
     for name, job in due_among(jobs).items():
         if name in wanted:
             perform(job.with_threads(threads))
+
+
+def accept(job: Job) -> None:
+    """Take the outputs that it has for current, as `snakemake --touch` asks."""
+    data = job.workspace.data_sha256 or read_json(job.folder / "data" / "split.json")["sha256"]
+    Receipt(job.fingerprint, data, also_written(job.folder, job.name)).leave(job.folder, job.name)

@@ -1,6 +1,9 @@
 """The tables that each step writes, with their columns. One that does not apply has no rows."""
 
 LEFT_OUT = ".left_out.txt"  # beside predictions, if some rows of their file got none
+MODEL_FILES = tuple(
+    f"models/{{item}}/{name}" for name in ("model.joblib", "fit.json", "scores.npz")
+)
 TABLES = {
     "audit": {
         "audit": "kind column rows message question",

@@ -10,11 +10,15 @@ RECEIPTS = ".receipts"
 
 @dataclass(frozen=True)
 class Receipt:
-    """`also_wrote` lists the files that a rule cannot declare, as they depend on the data."""
+    """`also_wrote` lists the files that a rule cannot declare, as they depend on the data.
+
+    The outputs of a job that `crashed` only say so. It is tried again in the next run.
+    """
 
     fingerprint: str
     data_sha256: str
     also_wrote: list[str]
+    crashed: bool = False
 
     def leave(self, folder: Path, job: str) -> None:
         write_json(receipt_path(folder, job), asdict(self))
@@ -35,12 +39,15 @@ def _read(folder: Path, job: str) -> Receipt | None:
         return None
 
 
+def also_written(folder: Path, job: str) -> list[str]:
+    names = receipt.also_wrote if (receipt := _read(folder, job)) else []
+    return [name for name in names if (folder / name).resolve().is_relative_to(folder.resolve())]
+
+
 def revoke(folder: Path, job: str) -> None:
     """Remove the job's undeclared files, and void its receipt."""
-    if receipt := _read(folder, job):
-        for name in receipt.also_wrote:
-            if (folder / name).resolve().is_relative_to(folder.resolve()):
-                (folder / name).unlink(missing_ok=True)
+    for name in also_written(folder, job):
+        (folder / name).unlink(missing_ok=True)
     void(folder, job)
 
 
@@ -50,11 +57,14 @@ def void(folder: Path, job: str) -> None:
     receipt_path(folder, job).write_bytes(b"")
 
 
-def is_current(folder: Path, job: str, fingerprint: str, data_sha256: str | None) -> bool:
+def is_current(
+    folder: Path, job: str, fingerprint: str, data_sha256: str | None, retrying: bool = True
+) -> bool:
     """`data_sha256` is None for a source that is not at hand; its settings then identify it."""
     receipt = _read(folder, job)
     return (
         receipt is not None
+        and not (retrying and receipt.crashed)
         and receipt.fingerprint == fingerprint
         and data_sha256 in (None, receipt.data_sha256)
         and all((folder / name).exists() for name in receipt.also_wrote)

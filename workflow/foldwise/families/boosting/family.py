@@ -10,14 +10,18 @@ from itertools import combinations
 from typing import Any, ClassVar
 
 import numpy as np
-from lightgbm import LGBMRegressor
-from lightgbm.basic import LightGBMError, _ConfigAliases
+from lightgbm.basic import LightGBMError
 
 from foldwise.families.bases.trees import Trees
 from foldwise.families.boosting.inputs import MAX_COLUMNS, useful_columns
 from foldwise.families.boosting.mix import STAGE, BoostedMix
+from foldwise.families.boosting.parameters import (
+    by_main_name,
+    main_names,
+    regressor,
+    require_effect,
+)
 from foldwise.families.boosting.styles import SMALL_TABLE, leaves_for, styles_for
-from foldwise.families.boosting.training import REPEATABLE
 from foldwise.features.encoder import Encoding
 from foldwise.features.preparation import Preparation
 from foldwise.search.family import Family, own_params
@@ -27,6 +31,12 @@ from foldwise.search.search import params_text
 ROUND_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
 INDICATORS_FROM_ROWS = 5000
 FINAL_FITS = 6
+EARLY_STOPPING = (
+    "early_stopping",
+    "early_stopping_round",
+    "early_stopping_rounds",
+    "n_iter_no_change",
+)
 
 
 class Boosting(Trees):
@@ -37,17 +47,24 @@ class Boosting(Trees):
     def estimator(self, params: Params, seed: int) -> Any:
         if "styles" in params:
             return BoostedMix(**own_params(params), random_state=seed)
-        settings: Params = {"random_state": seed} | REPEATABLE | own_params(params)
-        return LGBMRegressor(**settings)
+        return regressor(own_params(params), seed)
 
     def parameter_names(self) -> list[str]:
-        aliases = _ConfigAliases._get_all_param_aliases()
-        return [*super().parameter_names(), *(name for names in aliases.values() for name in names)]
+        return [*main_names(), *EARLY_STOPPING]
+
+    def count_trees(self, params: Params) -> int:
+        return super().count_trees(
+            {main_names().get(name, name): one for name, one in params.items()}
+        )
 
     def validate(self, params: Params, problem: Problem) -> None:
+        params, grid = by_main_name(params), self.settings.params
+        require_effect(
+            {name: one if isinstance(one, list) else [one] for name, one in grid.items()}
+        )
         if type(rounds := params.get("n_estimators", 1)) is not int or rounds < 1:
             raise ValueError(f"n_estimators must be a whole number from 1 up, not {rounds!r}.")
-        if any("early_stopping" in name or name == "n_iter_no_change" for name in params):
+        if params.keys() & EARLY_STOPPING:
             raise ValueError("nothing stops early. List several n_estimators: they share one fit.")
         x = np.arange(40.0)[:, None].repeat(problem.width(self.encoding), axis=1)
         try:  # LightGBM checks its parameters only as it fits
@@ -93,9 +110,8 @@ class Boosting(Trees):
         return replace(usual, encoding=replace(sized, calendar=usual.encoding.calendar))
 
     def is_fast(self, params: Params) -> bool:
-        # With dropout, or rounds given under another name, a shorter fit is no prefix of a longer.
-        others = _ConfigAliases.get("boosting", "num_iterations") - {"n_estimators"}
-        return not params.keys() & others
+        """With dropout or as a forest, a shorter fit is no prefix of a longer."""
+        return by_main_name(params).get("boosting_type", "gbdt") in ("gbdt", "goss")
 
     def sweep(self, candidates: list[Params], train: Training, query: np.ndarray) -> np.ndarray:
         if "styles" in candidates[0]:
@@ -103,7 +119,7 @@ class Boosting(Trees):
         rounds = [self.estimator(params, 0).n_estimators for params in candidates]
         alike = defaultdict(list)
         for position, params in enumerate(candidates):
-            alike[params_text(params | {"n_estimators": None})].append(position)
+            alike[params_text(by_main_name(params) | {"n_estimators": None})].append(position)
         predictions = np.empty((len(candidates), len(query)))
         for positions in alike.values():
             longest = candidates[max(positions, key=rounds.__getitem__)]
