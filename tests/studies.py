@@ -26,6 +26,7 @@ from foldwise.store.pipelines import load_pipeline
 from foldwise.store.tables import load_table
 
 ROOT = Path(__file__).parents[1]
+FILLERS = [first + second for first in "bcdfgh" for second in ("ark", "old", "ine", "ump", "est")]
 
 
 class Tables(dict):
@@ -130,3 +131,14 @@ def houses(rows=200, seed=0, noise=0.3):
     )
     truth = frame["a"] + 0.1 * frame["b"] ** 2 + 2 * (frame["kind"] == "loft")
     return frame.assign(y=truth + random.normal(0, noise, rows))
+
+
+def reviews(rows=300, seed=0):
+    random = np.random.RandomState(seed)
+    mood = random.choice(3, rows)
+    notes = [
+        " ".join(random.permutation([*random.choice(FILLERS, 6), word])) + "."
+        for word in np.array(["Awful", "fair", "superb"])[mood]
+    ]
+    frame = pd.DataFrame({"notes": notes, "a": random.normal(size=rows)})
+    return frame.assign(y=3 * mood + frame["a"] + random.normal(0, 0.2, rows))

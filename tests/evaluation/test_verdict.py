@@ -129,7 +129,7 @@ def test_a_blend_of_lucky_candidates_is_corrected_too():
     trees = {"family": "tree", "max_features": 1, "max_depth": 1, "min_samples_leaf": 30}
     seeds = ({"from": 40 * at, "to": 40 * at + 39} for at in range(4))
     models = {f"t{at}": trees | {"random_state": one} for at, one in enumerate(seeds)}
-    run = run_on(frame, models=models, split={"test_size": 0}, cv={"folds": 3})
+    run = run_on(frame, models=models | {"blend": {}}, split={"test_size": 0}, cv={"folds": 3})
     members, scoring = list(map(run.record, models)), Scoring.of("rmse", run.split)
     blend = fit_blend("blend", members, run.split, run.study)
     records = [*members, blend]

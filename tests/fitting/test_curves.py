@@ -51,7 +51,7 @@ def test_a_curve_on_fewer_folds_follows_the_one_on_all():
     run = run_on(houses(600), models=["forest"])
     named = run_on(houses(600), models={"forest": run.summary["params"]})
     frugal, whole = (one.rows("learning_curves", "forest") for one in (run, named))
-    assert (run.record("forest").curve_sizes[0, :, 2] > 0).sum() == 4
+    assert (run.record("forest").curve_sizes[0, :, 2] > 0).sum() == 3
     assert frugal["train_rows"].tolist() == whole["train_rows"].tolist()
     assert frugal["cv_rmse"].iloc[-1] == whole["cv_rmse"].iloc[-1]
     assert frugal["cv_rmse"].tolist() == approx(whole["cv_rmse"].tolist(), rel=0.1)

@@ -32,7 +32,7 @@ def every_family():
 
 def test_every_default_family_fits_a_messy_table(every_family):
     board = every_family.leaderboard
-    assert len(board) == 9
+    assert len(board) == 11
     assert board["cv_rmse"].is_monotonic_increasing
     assert (board["cv_rmse"].drop("mean") < 0.6 * board.loc["mean", "cv_rmse"]).all()
     curves = every_family.tables["learning_curves"].groupby("model")
@@ -50,7 +50,7 @@ def test_saved_models_take_raw_rows_in_any_order_with_anything_new(every_family)
         assert np.isfinite(pipeline.predict(new)).all(), name
 
 
-@pytest.mark.parametrize("name", ["lasso", "forest", "boosting", "blend"])
+@pytest.mark.parametrize("name", ["lasso", "forest", "kernel", "network", "boosting", "blend"])
 def test_a_saved_model_can_be_cloned_and_fitted_again(every_family, name):
     train, test = every_family.split.train, every_family.split.test
     again = clone(every_family.pipeline(name)).fit(train, train["y"])

@@ -86,7 +86,11 @@ def test_questions_stand_beside_the_answer(edited):
         ({"design": {"leave_one_out": True}}, "#rows", "use ten folds"),
         ({"models": {"tree": {"searched_rows": 99}}}, "header", "a sample of 99 of the 120"),
         ({"explained": {"importance_rows": 9}}, "#reliance", "a sample of 9 of the 30 test rows"),
-        ({"models": {"tree": {"slow": True, "default_search": True}}}, "#rows", "two fifths"),
+        (
+            {"models": {"tree": {"slow": True, "default_search": True}}},
+            "#rows",
+            "only some of the folds",
+        ),
         ({"explained": {"source_columns": 600}}, "#reliance", "of 600 columns"),
         (
             {"models": {"tree": {"slow": True, "searched_rows": 9000}}},

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
-from tests.studies import houses, run_on
+from tests.studies import houses, reviews, run_on
 
 LINEAR = ["ols", "ridge", "lasso", "elastic_net"]
 MODELS = {
@@ -15,15 +15,18 @@ MODELS = {
     "tree": {"min_samples_leaf": [2, 9]},
     "forest": {"n_estimators": 10, "min_samples_leaf": [2, 9]},
     "boosting": {"n_estimators": [10, 30]},
+    "kernel": {"noise": [0.2, 1]},
+    "network": {"cycles": [1, 2], "width": 8, "seeds": 2},
     "custom": {"estimator": "sklearn.svm.SVR", "C": [1, 10]},
 }
 
 
 def awkward():
-    """With gaps to impute, and a category too large for indicators."""
+    """With gaps to impute, prose, and a category too large for indicators."""
     frame = houses(400)
     street = np.random.RandomState(1).randint(150, size=len(frame)).astype(str)
-    return frame.assign(b=frame["b"].mask(frame.index % 7 == 0), street=np.char.add("s", street))
+    frame = frame.assign(notes=reviews(400)["notes"], street=np.char.add("s", street))
+    return frame.assign(b=frame["b"].mask(frame.index % 7 == 0))
 
 
 def test_other_test_targets_change_no_score_and_no_choice():

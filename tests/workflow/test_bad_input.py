@@ -4,8 +4,9 @@ import re
 from contextlib import chdir
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -62,7 +63,9 @@ def message_of(project):
         pytest.raises(SystemExit) as ending,
         exiting_on_faults(),
     ):
-        Plan(project.config, "config.yaml").prepare()
+        host = Mock(config_name="config.yaml", root=Path(), handed_over={}, cores=1)
+        host.as_module = host.touches = host.deletes_outputs = False
+        Plan(project.config, host).prepare()
     assert project.dates() == before
     assert re.fullmatch("config.yaml: .*", ending.value.code)
     return ending.value.code

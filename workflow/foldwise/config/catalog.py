@@ -29,6 +29,8 @@ FAMILIES = {
     "elastic_net": Listing(tier=1),
     "tree": Listing(tier=2),
     "forest": Listing(tier=3, slow=True),
+    "kernel": Listing(tier=3, slow=True),
+    "network": Listing(tier=4, slow=True),
     "boosting": Listing(tier=4, slow=True),
     "custom": Listing(tier=4, slow=True, default=False),
     "blend": Listing(tier=5),

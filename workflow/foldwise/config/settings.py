@@ -71,6 +71,7 @@ class Features(Section):
     derive: dict[Column, Formula] = Field(default_factory=dict)
     recode: dict[Column, dict[Label, Label | None]] = Field(default_factory=dict)
     categorical: Columns = Field(default_factory=list)
+    text: Columns = Field(default_factory=list)
     past: bool | None = None
 
     def refined_by(self, own: "Features") -> "Features":
@@ -86,6 +87,7 @@ class Features(Section):
                 for name in self.recode | own.recode
             },
             categorical=self.categorical + own.categorical,
+            text=self.text + own.text,
             past=self.past if own.past is None else own.past,
         )
 
@@ -100,8 +102,17 @@ class Model(Section):
     estimator: str | None = None
     n_iter: int | None = Field(None, ge=1, le=MAX_CANDIDATES)
     engine: Literal["fast", "sklearn"] = "fast"
+    limited: bool = False
+    shares: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
     features: Features = Field(default_factory=Features)
     _pickled: bytes = PrivateAttr(b"")
+
+    @classmethod
+    def expand(cls, given: Any) -> Any:
+        """A blend's `weights` are by model. Another family's are a parameter like any other."""
+        if isinstance(given, dict) and given.get("family") == "blend" and "weights" in given:
+            return {"shares" if key == "weights" else key: value for key, value in given.items()}
+        return given
 
     @property
     def is_object(self) -> bool:
@@ -214,6 +225,15 @@ class Study(Section):
         if self.cv.repeats > 1 and (self.split.time or self.cv.folds == "loo"):
             raise InputError("with split.time or loo, every repeat is the same.", "cv.repeats")
         for name, model in self.models.items():
+            if model.shares and not (
+                model.family == "blend"
+                and any(model.shares.values())
+                and model.shares.keys() <= set(self.blend_members)
+            ):
+                raise InputError(
+                    "give a blend a weight above 0 for some of the study's other models.",
+                    f"models.{name}.weights",
+                )
             if FAMILIES[model.family].in_time and not self.split.time:
                 raise InputError(
                     "this looks back in time, so it needs split.time.", f"models.{name}"

@@ -20,9 +20,9 @@ def columns_of(recipes: Iterable[Recipe], typed: pd.DataFrame) -> Columns:
     """Each slot of these recipes, by its name."""
     columns: Columns = {}
     for recipe in recipes:
-        if any(slot.name not in columns for slot in recipe.slots):
-            names = (slot.name for slot in recipe.slots)
-            columns = dict(zip(names, recipe.matrix(typed).T, strict=True)) | columns
+        if any(slot.name not in columns and slot.kind != "word" for slot in recipe.slots):
+            own = zip(recipe.slots, recipe.matrix(typed).T, strict=True)
+            columns = {slot.name: one for slot, one in own if slot.kind != "word"} | columns
     return columns
 
 

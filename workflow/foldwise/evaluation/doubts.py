@@ -30,7 +30,7 @@ def doubts_on(
             seen.add(name := feature.name)
             if feature.kind == "category":
                 doubts.append(("unseen category", name, feature.columns(values[name])[0] == UNSEEN))
-            else:
+            elif feature.kind != "text":
                 beyond = feature.beyond(values[name])
                 if name == time:  # a later time is the point, and has a lead instead
                     beyond[as_numbers(values[name]) > feature.span[1]] = 0

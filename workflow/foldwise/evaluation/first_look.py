@@ -72,7 +72,9 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
 
 def _as_seen(recipe: Recipe, train: pd.DataFrame) -> dict[str, pd.Series]:
     values = recipe.values(train)
-    categories = [feature.name for feature in recipe.features if feature.kind == "category"]
+    categories = [
+        feature.name for feature in recipe.features if feature.kind in ("category", "text")
+    ]
     return values | {name: as_labels(values[name]) for name in categories}
 
 
@@ -124,6 +126,11 @@ def _encodings(recipes: list[Recipe]) -> list[Finding]:
     for feature in {one.name: one for recipe in recipes for one in recipe.features}.values():
         if feature.kind == "date":
             how = "is a date. Models see its trend, month, weekday and hour."
+        elif feature.words:
+            how = (
+                "is text. Models see what its words say of the target, cross-fitted inside each "
+                "fold."
+            )
         elif (levels := len(feature.labels) - 1) > MANY_LEVELS:
             how = (
                 f"has {levels:,} different values, too many for a column each. Models see the "

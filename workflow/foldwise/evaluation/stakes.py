@@ -11,9 +11,9 @@ import pandas as pd
 from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
 from foldwise.families.boosting.inputs import useful_columns
-from foldwise.families.boosting.training import train
+from foldwise.families.boosting.training import ENCODING, train
 from foldwise.features.definitions import sources_of
-from foldwise.features.encoder import Encoder, Encoding
+from foldwise.features.encoder import Encoder
 from foldwise.features.recipe import Recipe
 from foldwise.features.target import POSITIVE_FLOOR, TargetScale
 from foldwise.fitting.scores import Scoring
@@ -27,7 +27,6 @@ PARTS = 4
 LATEST_SHARE = 0.3
 MATTERS, MATTERS_BY_FAR = 1.1, 1.5
 STANDARD_ERRORS = 2.5
-ENCODING = Encoding(max_indicators=2, max_ranked=32, calendar_as_numbers=True)
 QUICK = {"num_leaves": 24, "learning_rate": 0.2, "min_child_samples": 3, "max_bin": 255, "seed": 0}
 ROUNDS = 50
 KNOWN_AND_NEW = {

@@ -15,11 +15,15 @@ from foldwise.splitting.folds import Folds
 
 SMALLEST_WEIGHT = 0.01  # a member below it would cost a full prediction and change nothing
 SEARCHED_ROWS = 20_000
+DRIFT = 0.3  # in time, each member is taken to add this share of its squared error anew
 
 
-def weigh(errors: np.ndarray, scoring: Scoring) -> np.ndarray:
+def weigh(errors: np.ndarray, scoring: Scoring, in_time: bool = False) -> np.ndarray:
     """The weights with the least loss, from members x rows of out-of-fold errors."""
-    weights = _least_squares(errors * np.sqrt(scoring.weights))
+    weighted = errors * np.sqrt(scoring.weights)
+    if in_time:
+        weighted = np.hstack([weighted, np.diag(DRIFT**0.5 * np.linalg.norm(weighted, axis=1))])
+    weights = _least_squares(weighted)
     if scoring.metric != RMSE:
         some = slice(None, None, -(-errors.shape[1] // SEARCHED_ROWS))
         weights = _improved(weights, errors[:, some], scoring.among(some))
@@ -61,7 +65,8 @@ def weigh_each_fold(errors: np.ndarray, folds: Folds, scoring: Scoring) -> np.nd
     for fold in range(len(folds)):
         rows = folds.train(fold)
         if len(rows := rows[scored[rows]]):
-            weights[fold] = weigh(errors[:, folds.repeat_of(fold), rows], scoring.among(rows))
+            own = errors[:, folds.repeat_of(fold), rows]
+            weights[fold] = weigh(own, scoring.among(rows), folds.in_time)
     return weights
 
 

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 
 from foldwise.features.slots import CALENDAR, GAP_LABEL, UNSEEN, Slot
+from foldwise.features.text import TextScore
 from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
 
@@ -53,6 +54,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         used = np.array(
             [one.kind != "calendar" or one.name.endswith(parts) for one in self.slots], bool
         )
+        used &= [slot.kind != "word" for slot in self.slots] or False
         y, weights = np.asarray(y), sample_weight
         self._learn_numbers(x, weights, np.flatnonzero(used & is_number))
         self._learn_levels(x, y, weights, np.flatnonzero(used & ~is_number))
@@ -62,10 +64,17 @@ class Encoder(TransformerMixin, BaseEstimator):
                 for place, slot in enumerate(self.averaged_):
                     known = self._means(slot, x[train, slot], y[train], among(weights, train))
                     means[held, place] = known[_codes(x[held, slot])]
-        return self._assemble(x, means)
+        self.texts_, scores = [], []
+        for name in dict.fromkeys(slot.name for slot in self.slots if slot.kind == "word"):
+            own = [at for at, slot in enumerate(self.slots) if slot == Slot(name, "word")]
+            learned, held_out = TextScore.learn(x[:, own], y, weights)
+            self.texts_.append((own, learned))
+            scores.append(held_out)
+        return self._assemble(x, np.column_stack([means, *scores]))
 
     def transform(self, x: np.ndarray) -> np.ndarray:
         means = [known[_codes(x[:, slot])] for slot, known in self.averaged_.items()]
+        means += [score(x[:, own]) for own, score in self.texts_]
         return self._assemble(x, np.reshape(means, (len(means), len(x))).T)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -75,6 +84,7 @@ class Encoder(TransformerMixin, BaseEstimator):
             names += [f"{self.slots[slot].name}={self.slots[slot].labels[at]}" for at in levels]
         names += [f"rank({self.slots[slot].name})" for slot in self.ranks_]
         names += [f"mean_target({self.slots[slot].name})" for slot in self.averaged_]
+        names += [f"text({self.slots[own[0]].name})" for own, _ in self.texts_]
         return np.array(names or ["(none)"], dtype=object)
 
     @property
@@ -82,7 +92,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         """For each output column, the slot that it is a 0/1 indicator of."""
         indicators = [slot for slot, levels in self.levels_.items() for _ in levels]
         owners = [*[None] * len(self.numbers_), *self.gappy_.tolist(), *indicators]
-        return [*owners, *[None] * (len(self.ranks_) + len(self.averaged_))] or [None]
+        others = len(self.ranks_) + len(self.averaged_) + len(self.texts_)
+        return [*owners, *[None] * others] or [None]
 
     def _learn_numbers(self, x: np.ndarray, weights: Weights, slots: np.ndarray) -> None:
         ordered = np.sort(x.T[slots], axis=1)  # gaps sort last

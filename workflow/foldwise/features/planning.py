@@ -44,8 +44,16 @@ def plan_recipe(settings: Features, split: Split, looks_back: bool = False) -> R
         )
         categorical = {find_column(name, available, "categorical") for name in settings.categorical}
         categorical |= {roles.series} if roles.series else set()
+        texts = {name for name in roles.texts if origins.get(name) == name} - categorical
+        texts -= {recoding.column for recoding in recodings if recoding.gives_numbers}
+        texts |= {find_column(name, available, "text") for name in settings.text}
         values = recipe.values(train).items()
-    features = (Feature.of(name, column, name in categorical) for name, column in values)
+    features = (
+        Feature.of_text(name, column)
+        if name in texts
+        else Feature.of(name, column, name in categorical)
+        for name, column in values
+    )
     return replace(recipe, features=tuple(features))
 
 
@@ -73,7 +81,8 @@ def _chosen(settings: Features, available: dict[str, Origin], roles: Roles) -> l
         wanted = set(available) - set(reserved) - excluded
         identifiers = {name for name in roles.identifiers if available[name] == name}
         wanted -= identifiers if len(wanted) > 1 else set()
-    for key, names in {"use": settings.use or [], "keep": settings.keep}.items():
+    texts = settings.text if settings.use is None else []
+    for key, names in {"use": settings.use or [], "keep": settings.keep, "text": texts}.items():
         wanted |= {find_column(name, available, key) for name in names} - excluded
         for name in wanted.intersection(reserved):
             raise InputError(f"'{name}' is {reserved[name]}, so it cannot be a feature.", key)

@@ -28,7 +28,7 @@ def decompose(task: Task, candidates: list[Params]) -> tuple[Parts, dict[str, An
 
 
 def _most_rows(task: Task) -> int:
-    return 1500 if task.slow else 5000
+    return 1000 if task.slow else 5000
 
 
 def _from_fresh_noise(
@@ -40,7 +40,7 @@ def _from_fresh_noise(
     expected = truth.evaluate(split.train.take(task.rows[train])).to_numpy(float)
     every_row = pd.concat([split.train, split.test]).sort_index()
     asked = every_row.take(evenly(np.arange(len(every_row)), QUERY_ROWS))
-    pairs = 8 if task.slow else 50
+    pairs = 3 if task.slow else 50
     draws = np.random.RandomState(problem.seed).normal(0, generated.noise, (pairs, len(train)))
     targets = [expected + sign * draw for draw in draws for sign in (1, -1)]
     predictions = task.search.predict_each(candidates, train, targets, task.recipe.matrix(asked))
@@ -57,7 +57,7 @@ def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[s
     pool = folds.share_of(pool, _most_rows(task) / len(pool))
     asked = evenly(folds.validation(folds.per_repeat - 1), QUERY_ROWS)
     units, unit_of = np.unique(folds.units[pool], return_inverse=True)
-    samples = 6 if task.slow else 16
+    samples = 4 if task.slow else 16
     random = np.random.RandomState(problem.seed)
     draws = random.multinomial(len(units), np.full(len(units), 1 / len(units)), samples)
 

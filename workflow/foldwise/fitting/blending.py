@@ -26,7 +26,11 @@ def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> R
     target, coarse = scoring.target, folds.coarse()
     errors = np.array([member.out_of_fold[:, rows] for member in members]) - target
     repeats, scored = np.nonzero(folds.labels >= 0)
-    weights = blend.weigh(errors[:, repeats, scored], scoring.among(scored))
+    given = np.array([study.models[name].shares.get(member.name, 0) for member in members])
+    if given.any():
+        weights = given / given.sum()
+    else:
+        weights = blend.weigh(errors[:, repeats, scored], scoring.among(scored), folds.in_time)
     used = [member for member, weight in zip(members, weights, strict=True) if weight]
 
     if folds.in_time and all(len(member.lead_in) for member in members):
@@ -34,7 +38,7 @@ def fit_blend(name: str, records: list[Record], split: Split, study: Study) -> R
         errors[:, 0] = np.where(folds.labels[0] < 0, early, errors[:, 0])
     # A blend that comes down to one model is that model on every fold, unless that is hindsight.
     fold_weights = np.tile(weights, (len(coarse), 1))
-    if len(used) > 1 or folds.in_time:
+    if (len(used) > 1 or folds.in_time) and not given.any():
         fold_weights = blend.weigh_each_fold(errors, coarse, scoring)
     fold_bounds = [
         bounds_of(target[coarse.train(at)], study.given_bounds) for at in range(len(coarse))

@@ -80,17 +80,26 @@ def variants_in(found: dict[str, list[int]], best: int) -> list[int]:
     return list(dict.fromkeys([*chain(*found.values()), best]))
 
 
-def trace_variations(task: Task, record: Record, found: dict[str, list[int]]) -> Tables:
-    """Fit each variant on all searched rows, for its training error and any curve to draw."""
+def trace_variations(
+    task: Task, record: Record, found: dict[str, list[int]], kept: dict[int, np.ndarray]
+) -> Tables:
+    """Fit each variant on all searched rows, for its training error and any curve to draw.
+
+    With no curve, what a slow default search has `kept` of its last fold spares that fit.
+    """
     problem, variants = task.search.problem, variants_in(found, record.best)
     grid = _grid(task)
     if not found and not len(grid):
         return {}
-    scored = evenly(np.arange(problem.rows), PROBE_ROWS if task.slow else 50 * PROBE_ROWS)
-    query = np.concatenate([problem.take(scored), grid])
-    candidates = [task.candidates[variant] for variant in variants]
-    every_row = np.arange(problem.rows)
-    predictions = task.search.predict_each(candidates, every_row, [problem.target], query)[0]
+    if kept and not len(grid) and not task.settings.params:
+        scored = evenly(task.folds.train(max(kept)), PROBE_ROWS)
+        predictions = kept[max(kept)][variants, : len(scored)]
+    else:
+        every_row = np.arange(problem.rows)
+        scored = evenly(every_row, PROBE_ROWS if task.slow else 50 * PROBE_ROWS)
+        query = np.concatenate([problem.take(scored), grid])
+        candidates = [task.candidates[variant] for variant in variants]
+        predictions = task.search.predict_each(candidates, every_row, [problem.target], query)[0]
     on_train, on_grid = np.split(predictions, [len(scored)], axis=1)
 
     def scores_of(variant: int) -> dict[str, float]:

@@ -16,7 +16,7 @@ from foldwise.splitting.folds import Folds
 
 SHARES = np.linspace(0.1, 1, 5)
 WORTHWHILE_GAIN = 0.02
-FRUGAL_SHARE_OF_FOLDS = 0.4
+FRUGAL_SHARE_OF_FOLDS = 0.3
 
 
 def evenly(rows: np.ndarray, most: int) -> np.ndarray:

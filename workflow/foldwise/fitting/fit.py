@@ -79,7 +79,7 @@ def fit_model(task: Task, shards: Sequence[Shard] = ()) -> tuple[Record, Pipelin
         shards = shards or [search_folds(task)]
         record = _scored(task, record, shards)
         if np.isfinite(record.cv_score).any():
-            kept = {fold: one[record.best] for shard in shards for fold, one in shard.kept.items()}
+            kept = {fold: one for shard in shards for fold, one in shard.kept.items()}
             return record, _complete(task, record, kept)
         failure = record.notes[0]
     except (OSError, MemoryError):
@@ -132,7 +132,7 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
     if len(later):
         record.lead_in[task.rows[later]] = task.search.predict([best], earlier, later)[0]
 
-    curve = trace(task, best, kept)
+    curve = trace(task, best, {fold: one[record.best] for fold, one in kept.items()})
     record.curve_errors, record.curve_sizes = curve.errors, curve.sizes
     record.curve_rows = task.rows[curve.rows]
     record.out_of_fold = np.full(split.folds.labels.shape, np.nan)
@@ -149,7 +149,7 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
     learned = getattr(pipeline[-1], "regressor_", pipeline)
     diagnostics: dict[str, Callable[[], Tables]] = {
         "learning curve": lambda: curve.tables(folds, task.scoring),
-        "complexity curves": lambda: _along_complexity(task, record),
+        "complexity curves": lambda: _along_complexity(task, record, kept),
         "description": lambda: task.search.family.describe(
             learned, best, task.search.problem_for(best)
         ),
@@ -180,14 +180,15 @@ def _on_test(task: Task, best: Params, fitted: Pipeline) -> np.ndarray:
     return np.concatenate(list(in_parallel(predicted, spans, task.threads)))
 
 
-def _along_complexity(task: Task, record: Record) -> Tables:
+def _along_complexity(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Tables:
     if FAMILIES[record.family].in_time:  # no season is more flexible than another
         return {}
     variations = complexity.variations(task, record)
     variants = complexity.variants_in(variations, record.best)
 
     def bias_and_variance() -> Tables:
-        if task.scoring.metric != RMSE:  # only squared error falls into these
+        # Only squared error falls into these, and they are drawn only along a parameter.
+        if task.scoring.metric != RMSE or (task.slow and not variations):
             return {}
         parts, record.bias_variance = decompose(task, [task.candidates[one] for one in variants])
         rows = [
@@ -197,7 +198,7 @@ def _along_complexity(task: Task, record: Record) -> Tables:
         return {"bias_variance": rows}
 
     def errors() -> Tables:
-        return complexity.trace_variations(task, record, variations)
+        return complexity.trace_variations(task, record, variations, kept)
 
     # Side by side, since the first is a single fit.
     first, second = in_parallel(lambda work: work(), [errors, bias_and_variance], task.threads)

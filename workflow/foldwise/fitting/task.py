@@ -45,7 +45,8 @@ class Task:
     def slow(self) -> bool:
         """Whether a fit costs enough for the curves and resamples to be frugal with them."""
         linear_work = len(self.rows) * len(self.recipe.slots) ** 2
-        return FAMILIES[self.settings.family].slow or linear_work > SLOW_WORK
+        has_text = any(feature.words for feature in self.recipe.features)
+        return FAMILIES[self.settings.family].slow or linear_work > SLOW_WORK or has_text
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -73,7 +74,9 @@ class Task:
 
     @cached_property
     def search(self) -> Search:
-        matrix, named = self.train_matrix, self.settings.params or self.settings.is_object
+        matrix, kind = self.train_matrix, import_module(module_of(self.settings.family)).FAMILY
+        family = kind(self.settings, self.study.metric)
+        textbook = family.is_textbook(self.settings.params) and not self.settings.limited
         problem = Problem(
             matrix=matrix
             if len(self.rows) == len(matrix)
@@ -86,18 +89,18 @@ class Task:
             rule=TargetRule(
                 TargetScale(self.study.target_transform),
                 self.study.metric,
-                limited=not (named or self.settings.is_floor),
+                limited=not textbook,
                 bounds=self.study.given_bounds,
                 times=self.recipe.time_slots,
                 periods_ahead=FORECAST_PERIODS if self.split.roles.time else 1,
             ),
             timeline=self.recipe.slots_of(self.split.roles.time, self.split.roles.series),
             has_past=bool(self.recipe.past),
+            kept_together=self.split.kept_together,
             seed=self.study.split.seed,
             threads=self.threads,
         )
-        family = import_module(module_of(self.settings.family)).FAMILY
-        return Search(family(self.settings, self.study.metric), problem)
+        return Search(family, problem)
 
     @cached_property
     def scoring(self) -> Scoring:

@@ -19,6 +19,8 @@ FAMILY_NAMES = {
     "elastic_net": "the elastic net",
     "tree": "a regression tree",
     "forest": "a random forest",
+    "kernel": "a Gaussian process",
+    "network": "a neural network",
     "boosting": "gradient-boosted trees",
     "blend": "a non-negative blend of the other models",
 }

@@ -28,6 +28,8 @@ FAMILY_COLOURS = {
     "blend": "#332288",
     "elastic_net": "#882255",
     "custom": "#999933",
+    "kernel": "#44aa99",
+    "network": "#b5651d",
     "last": "#222222",
     "season": "#cc6677",
 }

@@ -139,7 +139,7 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         raise InputError(f"give a whole number from 1 to {MAX_DEGREE}, not {degree!r}.", "degree")
     if components is not None and (type(components) is not int or components < 1):
         raise InputError(f"give a whole number from 1 up, not {components!r}.", "components")
-    if not set(str(parts := params.get("calendar", "none")).split("+")) <= {*CALENDAR, "none"}:
+    if not set(str(parts := params.get("calendar") or "none").split("+")) <= {*CALENDAR, "none"}:
         raise InputError(f"give none, or some of {'+'.join(CALENDAR)}, not {parts!r}.", "calendar")
     if params.get("carry_over") and not problem.timeline:
         raise InputError("this needs split.time, with it and any series as features.", "carry_over")

@@ -1,5 +1,6 @@
 """What a family of models tells the search. Only `estimator` is required."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -27,6 +28,21 @@ def own_params(params: Params) -> Params:
     return {name: value for name, value in params.items() if name not in PREPARATION_PARAMS}
 
 
+def in_stages(
+    candidates: list[Params], name: str, staged: Callable[[Params, list[int]], np.ndarray]
+) -> np.ndarray:
+    """Candidates that differ only in the count `name` share the longest one's fit."""
+    alike = defaultdict(list)
+    predictions: dict[int, np.ndarray] = {}
+    for position, params in enumerate(candidates):
+        alike[repr(sorted((params | {name: 0}).items()))].append(position)
+    for positions in alike.values():
+        counts = [candidates[at][name] for at in positions]
+        answers = staged(candidates[positions[0]] | {name: max(counts)}, counts)
+        predictions |= dict(zip(positions, answers, strict=True))
+    return np.array([predictions[at] for at in range(len(candidates))])
+
+
 class Family:
     encoding = Encoding(max_indicators=100)
     for_trees = False
@@ -49,6 +65,10 @@ class Family:
     def validate(self, params: Params, problem: Problem) -> None:
         """Raise ValueError, or TypeError, for values that no fit could accept."""
         check_parameters(self.estimator(params, 0))
+
+    def is_textbook(self, params: Params) -> bool:
+        """Whether a search that names these has a textbook to keep to, and so no limits."""
+        return bool(params) or self.settings.is_object
 
     def count_trees(self, params: Params) -> int:
         counts = (value for name, value in params.items() if name.endswith("n_estimators"))
@@ -87,7 +107,7 @@ class Family:
         return params
 
     def preparation(self, params: Params) -> Preparation:
-        parts = params.get("calendar", "+".join(CALENDAR)).split("+")
+        parts = str(params.get("calendar", "+".join(CALENDAR))).split("+")
         return Preparation(
             replace(self.encoding, calendar=tuple(part for part in CALENDAR if part in parts)),
             degree=params.get("degree", 1),

@@ -47,6 +47,7 @@ class Problem:
     threads: int = 1
     timeline: tuple[int, ...] = ()
     has_past: bool = False
+    kept_together: str = "nothing"  # see `Split`
 
     @property
     def rows(self) -> int:

@@ -35,7 +35,12 @@ class SharedDesign:
         columns = encoder.fit_transform(problem.matrix, problem.learned_target)
         terms = count_terms(columns.shape[1], preparation.degree)
         stored = 0 if folds.leave_one_out else len(folds) * terms**2
-        if encoder.averaged_ or 2 * terms > len(columns) or stored > MAX_SUMMARY_CELLS:
+        if (
+            encoder.averaged_
+            or encoder.texts_
+            or 2 * terms > len(columns)
+            or stored > MAX_SUMMARY_CELLS
+        ):
             return None
         # A fold leaves out a column that is constant in it. Least squares notices that by itself.
         if not preparation.scale_first and not _vary_in_every_fold(columns, folds):

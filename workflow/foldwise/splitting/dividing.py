@@ -10,6 +10,7 @@ from foldwise.config.matching import find_column
 from foldwise.config.settings import Study
 from foldwise.config.splitting import SplitSettings
 from foldwise.errors import InputError, under_key
+from foldwise.features.words import is_text
 from foldwise.reading.findings import Finding
 from foldwise.reading.table import Table, read_table
 from foldwise.splitting.dealing import assign_folds, hold_out, usual_folds
@@ -94,8 +95,12 @@ def _roles(frame: pd.DataFrame, study: Study) -> tuple[Roles, list[Finding]]:
     frame = frame.drop(columns=[*filter(None, [weight])])
     only_feature = len(frame.columns.difference([target, group or target, *others])) == 1
     found = [] if only_feature else find_identifiers(frame, [target, *deciding, *others])
+    unique = {finding.column for finding in found}
+    labels = frame.drop(columns=[target, *deciding, *others]).select_dtypes("str")
+    texts = [name for name, column in labels.items() if is_text(column, name in unique)]
+    found = [finding for finding in found if finding.column not in texts]
     identifiers = [finding.column for finding in found]
-    return Roles(target, group, time, identifiers, weight, others, series, near), found
+    return Roles(target, group, time, identifiers, weight, others, series, near, texts), found
 
 
 def _lopsided(held: int, rows: int, settings: SplitSettings) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pyarrow.parquet import ParquetFile
 
 from foldwise.reading.findings import Finding
 from foldwise.reading.schema import Schema
+from foldwise.splitting.copies import copy_sets, count_copies
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.weights import Weights, among
 from foldwise.store.files import read_json, replacing, write_json
@@ -29,6 +31,7 @@ class Roles:
     other_targets: list[str] = field(default_factory=list)
     series: str | None = None
     near: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
 
     @property
     def not_compared(self) -> list[str]:
@@ -72,6 +75,17 @@ class Split:
 
     def weights_of(self, rows: pd.DataFrame) -> Weights:
         return among(rows[self.roles.weight].to_numpy(float)) if self.roles.weight else None
+
+    @cached_property
+    def kept_together(self) -> str:
+        """`nothing`, exact `copies`, or `more`: groups, times, places or near-copies."""
+        roles, units = self.roles, self.folds.units
+        if roles.group or roles.time or roles.near:
+            return "more"
+        if (count := units.max() + 1) == len(units):
+            return "nothing"
+        sets = copy_sets(self.train[: len(units)].drop(columns=roles.not_compared))
+        return "copies" if len(units) - count_copies(sets) == count else "more"
 
     def with_test_rows(self, count: int) -> "Split":
         """For a later fit: the first so many test rows join the training rows, but no fold."""

@@ -33,6 +33,7 @@ TABLES = {
         "worst_rows": "row actual predicted residual values",
         "importance": "column rmse_increase se score_increase",
         "partial_dependence": "column value label prediction",
+        "words": "column word effect rows",
         "points": "feature set x target",
     },
 }

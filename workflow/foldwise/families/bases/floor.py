@@ -17,6 +17,9 @@ class Floor(Family):
     def default_scales(self, problem: Problem) -> list[Params]:
         return [{}]
 
+    def is_textbook(self, params: Params) -> bool:
+        return True
+
     def in_time(self, problem: Problem) -> Params:
         return {}
 

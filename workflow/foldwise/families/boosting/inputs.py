@@ -12,6 +12,7 @@ from foldwise.splitting.weights import Weights, among
 MAX_COLUMNS = 100
 SCOUTED_ROWS = 20_000
 MIN_DIAGONAL_VALUES = 9
+DEEP = {"num_leaves": 24, "learning_rate": 0.2, "max_bin": 63, "min_child_samples": 5}
 
 
 def _scout(settings: dict[str, Any], x: np.ndarray, y: np.ndarray, weights: Weights) -> Any:
@@ -29,6 +30,11 @@ def useful_columns(x: np.ndarray, y: np.ndarray, weights: Weights, seed: int) ->
     return np.sort(np.argsort(-gain, kind="stable")[:MAX_COLUMNS])
 
 
+def strongest_columns(x: np.ndarray, y: np.ndarray, weights: Weights) -> np.ndarray:
+    """How much each column tells."""
+    return _scout(DEEP, x, y, weights).feature_importance("gain")
+
+
 def interacting_pairs(
     x: np.ndarray, y: np.ndarray, weights: Weights, count: int
 ) -> list[tuple[int, int]]:
@@ -39,9 +45,8 @@ def interacting_pairs(
     if not count:
         return []
     many_valued = [len(np.unique(column[:2000])) >= MIN_DIAGONAL_VALUES for column in x.T]
-    quick = {"num_leaves": 24, "learning_rate": 0.2, "max_bin": 63, "min_child_samples": 5}
     waiting = [
-        tree["tree_structure"] for tree in _scout(quick, x, y, weights).dump_model()["tree_info"]
+        tree["tree_structure"] for tree in _scout(DEEP, x, y, weights).dump_model()["tree_info"]
     ]
     gains: dict[tuple[int, int], float] = defaultdict(float)
     for parent in waiting:

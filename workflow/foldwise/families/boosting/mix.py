@@ -7,12 +7,14 @@ from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, RegressorMixin
 
 from foldwise.families.boosting.inputs import Bounds, Diagonals, interacting_pairs, useful_columns
-from foldwise.families.boosting.styles import SMALL_TABLE, styles_for
+from foldwise.families.boosting.neighbours import Neighbours
+from foldwise.families.boosting.styles import NEIGHBOURLY, SMALL_TABLE, styles_for
 from foldwise.families.boosting.training import train
 from foldwise.splitting.weights import Weights, deviation_of, mean_of, median_of
 
 STAGE = 20  # rounds are summed in stages of this many, so a sum does not depend on who asks
 SKEWED = 1.0
+AIMS = ("mean", "median", "rate")
 
 
 class Member:
@@ -28,7 +30,10 @@ class Member:
     ) -> None:
         x, y, weights = rows
         level, spread = mean_of(y, weights), deviation_of(y, weights) or 1
-        skewed = style != "smooth" and mean_of(((y - level) / spread) ** 3, weights) > SKEWED
+        skewed = (
+            style not in ("smooth", *NEIGHBOURLY.values())
+            and mean_of(((y - level) / spread) ** 3, weights) > SKEWED
+        )
         self.log_link = y.min() >= 0 and level > 0 and (aim == "rate" or (aim == "mean" and skewed))
         self.level = 0.0 if self.log_link else float(level)
         self.unit = float(level if self.log_link else spread)
@@ -37,12 +42,20 @@ class Member:
             self.level = median_of(y, weights)
             self.unit = float(mean_of(np.abs(y - self.level), weights) or 1)
         settings = settings | _objective(aim, self.log_link, settings["learning_rate"])
-        self.steps: list[Diagonals | Bounds] = []
+        self.steps: list[Neighbours | Diagonals | Bounds] = []
+        learned = (y - self.level) / self.unit
+        if style in NEIGHBOURLY.values():
+            self.steps.append(
+                near := Neighbours(x, learned, weights, style == NEIGHBOURLY["copies"])
+            )
+            x = near.apply(x, training=True)
         if pairs := interacting_pairs(x, y, weights, settings.pop("diagonals", 0)):
             self.steps.append(Diagonals(x, pairs))
+            x = self.steps[-1].apply(x)
         if settings["linear_tree"]:
-            self.steps.append(Bounds.of(self._seen(x)))
-        self.booster = train(settings, self._seen(x), (y - self.level) / self.unit, weights, rounds)
+            self.steps.append(Bounds.of(x))
+            x = self.steps[-1].apply(x)
+        self.booster = train(settings, np.ascontiguousarray(x), learned, weights, rounds)
 
     def _seen(self, x: np.ndarray) -> np.ndarray:
         for step in self.steps:

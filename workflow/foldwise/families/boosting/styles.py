@@ -3,6 +3,7 @@
 - `steps`: constant leaves, for thresholds and interactions
 - `slopes`: a linear model in each leaf, for trends
 - `smooth`: the same with random thresholds, for smooth surfaces
+- `neighbours`: `smooth`, which also sees its nearest rows' targets; `other_neighbours` skips copies
 - `shallow`: few leaves on subsamples, for small and noisy tables
 """
 
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 SMALL_TABLE = 2000
+NEIGHBOURLY = {"nothing": "neighbours", "copies": "other_neighbours"}  # by what stays together
 
 
 def leaves_for(rows: int) -> int:
@@ -39,6 +41,10 @@ def styles_for(rows: int, pace: float = 1) -> dict[str, dict[str, Any]]:
         "steps": style(0.045, leaves * 4 // 3, 10, reg_lambda=5, diagonals=3, **sampled),
         "slopes": style(0.05, leaves, sloped, linear_lambda=3, colsample_bytree=0.8),
         "smooth": style(0.08, fewer, smooth, linear_lambda=1, extra_trees=True),
+        **{
+            name: style(0.05, fewer, smooth, linear_lambda=1, extra_trees=True)
+            for name in NEIGHBOURLY.values()
+        },
     }
 
 

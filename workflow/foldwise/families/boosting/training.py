@@ -5,8 +5,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from foldwise.features.encoder import Encoding
 from foldwise.splitting.weights import Weights
 
+ENCODING = Encoding(max_indicators=2, max_ranked=32, calendar_as_numbers=True)
 REPEATABLE: dict[str, Any] = {
     "n_jobs": 1,
     "verbose": -1,
