@@ -15,6 +15,7 @@ from benchmarks.harness import ROOT, print_table, program, run, timed
 from benchmarks.tables import generated, saved
 
 TINY_MODELS = ["ols", "lasso", "tree", "forest"]
+LARGER = [(20_000, 20), (5000, 2000), (1_000_000, 20)]
 COMPARE = "import sys, foldwise, pandas; foldwise.compare(pandas.read_csv(sys.argv[1]), target='y')"
 Work = Callable[[Path], Any]
 """It is given a checkout."""
@@ -35,7 +36,7 @@ def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:
         flags = "--cores", "8", "--directory", last[checkout], "--configfile", config
         run(program(checkout, "snakemake"), *flags, cwd=checkout)
 
-    def by_command(checkout: Path) -> None:
+    def by_command(checkout: Path, table: Path = table) -> None:
         command = program(checkout, "foldwise"), "run", table, "--target", "y"
         run(*command, cwd=Path(mkdtemp(dir=scratch)))
 
@@ -50,6 +51,10 @@ def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:
     yield "twenty studies of 50 rows, four families", partial(snakemake, twenty), 1
     yield "every default on 500 rows, `foldwise run`", by_command, 3
     yield "every default on 500 rows, `compare`", by_compare, 3
+    for rows, columns in LARGER:
+        file = scratch / f"{rows}.parquet"
+        name = f"every default on {rows:,} x {columns:,}, `foldwise run`"
+        yield name, partial(by_command, table=saved(generated(rows, columns), file)), 1
     yield "California, to the report", partial(snakemake, california), 2
     yield "California, nothing to do", partial(snakemake, california, fresh=False), 10
     yield "`import foldwise`", importing, 30
