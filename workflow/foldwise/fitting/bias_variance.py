@@ -11,7 +11,7 @@ from foldwise.fitting.curves import evenly
 from foldwise.fitting.task import Task
 from foldwise.search.problem import Params
 from foldwise.search.threads import in_parallel
-from foldwise.splitting.weights import Weights, among, mean_of
+from foldwise.splitting.weights import Weights, among, deviation_of, mean_of
 
 QUERY_ROWS = 1000
 Parts = dict[str, np.ndarray]
@@ -51,11 +51,12 @@ def _from_fresh_noise(
 
 
 def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[str, Any]]:
-    """Bootstrap whole units of the last fold's training rows, and predict its validation rows."""
-    problem, folds = task.search.problem, task.folds.coarse()
-    pool = folds.train(folds.per_repeat - 1)
-    pool = folds.share_of(pool, _most_rows(task) / len(pool))
-    asked = evenly(folds.validation(folds.per_repeat - 1), QUERY_ROWS)
+    """Bootstrap whole units, and predict the rows left out: in time, those of the last fold."""
+    problem, folds = task.search.problem, task.folds
+    pool = asked = np.arange(problem.rows)
+    if folds.in_time:
+        pool, asked = folds.train(len(folds) - 1), folds.validation(len(folds) - 1)
+    pool, asked = folds.share_of(pool, _most_rows(task) / len(pool)), evenly(asked, QUERY_ROWS)
     units, unit_of = np.unique(folds.units[pool], return_inverse=True)
     samples = 4 if task.slow else 16
     random = np.random.RandomState(problem.seed)
@@ -66,13 +67,21 @@ def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[s
         return task.search.predict(candidates, train, asked) - problem.target[asked]
 
     errors = np.array(list(in_parallel(errors_of, draws, task.threads)))
-    parts = _parts(errors, errors, among(problem.weights, asked))
+    unseen = np.array([~np.isin(folds.units[asked], units[counts > 0]) for counts in draws])
+    if (often := unseen.sum(axis=0) > 1).sum() < 2:
+        return {}, {}
+    errors, weights = errors[..., often], among(problem.weights, asked[often])
+    parts = _parts(errors, errors, weights, unseen[:, None, often])
     return parts, {"method": "bootstrap", "samples": samples, "rows": len(pool)}
 
 
-def _parts(errors: np.ndarray, independent: np.ndarray, weights: Weights) -> Parts:
+def _parts(
+    errors: np.ndarray, independent: np.ndarray, weights: Weights, counted: Any = True
+) -> Parts:
     """From samples x candidates x rows. The mean of few samples has variance of its own."""
-    uncertainty = independent.var(axis=0, ddof=1) / len(independent)
-    bias2 = mean_of(independent.mean(axis=0) ** 2 - uncertainty, weights).clip(0)
-    total = mean_of(np.square(errors).mean(axis=0), weights)
-    return {"bias2": bias2, "variance": (total - bias2).clip(0)}
+    samples = np.broadcast_to(counted, independent.shape).sum(axis=0)
+    uncertainty = independent.var(axis=0, ddof=1, where=counted) / samples
+    bias2 = mean_of(independent.mean(axis=0, where=counted) ** 2 - uncertainty, weights).clip(0)
+    squares = np.square(errors).mean(axis=0, where=counted)
+    se = deviation_of(squares.T, weights) / np.sqrt(squares.shape[1])
+    return {"bias2": bias2, "variance": (mean_of(squares, weights) - bias2).clip(0), "se": se}

@@ -15,6 +15,7 @@ from foldwise.search.threads import in_parallel
 from foldwise.splitting.folds import Folds
 
 SHARES = np.linspace(0.1, 1, 5)
+MIDDLE = 2  # the share from which the outlook is judged
 WORTHWHILE_GAIN = 0.02
 FRUGAL_SHARE_OF_FOLDS = 0.3
 
@@ -72,11 +73,12 @@ class Curve:
                 point[f"train_{name}"] = self._mean(train**power, at, weights) ** (1 / power)
                 point[f"cv_{name}"] = self._mean(validation**power, at, weights) ** (1 / power)
         for point, scores, some in zip(points, validation, self.measured, strict=True):
-            apart = min(some.sum(), folds.per_repeat)
-            point["cv_se"] = float(np.std(np.compress(some, scores), ddof=1) / np.sqrt(apart))
-        before, after = validation[[2, -1]][:, self.measured[2]]
+            spread = np.std(scores[some] if some.sum() > 1 else validation[-1], ddof=1)
+            point["cv_se"] = float(spread / np.sqrt(min(some.sum(), folds.per_repeat)))
+
+        before, after = validation[[MIDDLE, -1]][:, self.measured[MIDDLE]]
         outlook = _outlook(before, after, min(len(before), folds.per_repeat))
-        span = {"from_rows": int(rows[2]), "to_rows": int(rows[-1])}
+        span = {"from_rows": int(rows[MIDDLE]), "to_rows": int(rows[-1])}
         return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
 
     def _mean(self, values: np.ndarray, at: int, weights: np.ndarray) -> float:
@@ -109,15 +111,14 @@ def query_of(task: Task, train: np.ndarray, validation: np.ndarray) -> np.ndarra
 def trace(task: Task, best: Params, kept: dict[int, np.ndarray]) -> Curve:
     """`kept` has what the search predicted for a fold's query, with all of its training rows."""
     folds, target, measures = task.folds.coarse(), task.scoring.target, task.scoring.measures
-    # On every fold, the smaller sizes would cost a slow default search twice what it did itself.
-    frugal = task.slow and not task.settings.params
-    wanted = max(round(FRUGAL_SHARE_OF_FOLDS * folds.per_repeat), 2) if frugal else len(folds)
-    traced = evenly(np.arange(len(folds)), wanted)
+    some = max(round(FRUGAL_SHARE_OF_FOLDS * folds.per_repeat), 2) if task.frugal else len(folds)
+    traced = evenly(np.arange(len(folds)), some)
 
     def point(case: tuple[float, int]) -> tuple[np.ndarray, np.ndarray, list[int], list[float]]:
         share, fold = case
         train, validation = folds.share_of(folds.train(fold), share), folds.validation(fold)
-        if share < 1 and fold not in traced:
+        on_one_fold = task.costly and share != SHARES[MIDDLE]
+        if share < 1 and fold not in (traced[-1:] if on_one_fold else traced):
             return np.zeros(0), train[:0], [len(train), 0, 0], [0] * len(measures)
         query = query_of(task, train, validation)
         known = kept.get(fold) if share == 1 else None

@@ -188,7 +188,7 @@ def _along_complexity(task: Task, record: Record, kept: dict[int, np.ndarray]) -
 
     def bias_and_variance() -> Tables:
         # Only squared error falls into these, and they are drawn only along a parameter.
-        if task.scoring.metric != RMSE or (task.slow and not variations):
+        if task.scoring.metric != RMSE or task.costly or (task.slow and not variations):
             return {}
         parts, record.bias_variance = decompose(task, [task.candidates[one] for one in variants])
         rows = [

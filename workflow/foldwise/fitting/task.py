@@ -21,11 +21,13 @@ from foldwise.fitting.scores import Scoring
 from foldwise.search.candidates import list_candidates
 from foldwise.search.problem import Params, Problem
 from foldwise.search.search import Search
+from foldwise.splitting.dealing import MANY_CELLS
 from foldwise.splitting.folds import Folds
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import among, keywords_for
 
 SLOW_WORK = 4e9  # rows x columns²
+COSTLY_ROWS = 5000
 FORECAST_PERIODS = 1e5  # further than anyone forecasts, and no power of it overflows
 
 
@@ -47,6 +49,17 @@ class Task:
         linear_work = len(self.rows) * len(self.recipe.slots) ** 2
         has_text = any(feature.words for feature in self.recipe.features)
         return FAMILIES[self.settings.family].slow or linear_work > SLOW_WORK or has_text
+
+    @property
+    def frugal(self) -> bool:
+        """On every fold, a curve would cost a slow default search twice what it did itself."""
+        return self.slow and not self.settings.params
+
+    @property
+    def costly(self) -> bool:
+        """A frugal search on so large a table that small resamples say little about its model."""
+        rows = len(self.rows)
+        return self.frugal and (rows >= COSTLY_ROWS or rows * len(self.recipe.slots) >= MANY_CELLS)
 
     @cached_property
     def rows(self) -> np.ndarray:

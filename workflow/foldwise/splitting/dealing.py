@@ -11,7 +11,7 @@ from foldwise.config.splitting import CrossValidation, SplitSettings
 from foldwise.errors import InputError
 from foldwise.splitting.folds import NEVER_VALIDATED, Folds
 
-FIVE_FOLDS_FROM_ROWS = 10_000
+MANY_ROWS, MANY_CELLS = 10_000, 2_000_000  # in training, from which five folds will do
 MAX_BLOCKS = 1000
 MAX_BLOCKS_IN_TIME = 50  # neighbours in time err alike, so blocks must be long
 MIN_TRAINING_ROWS = 4
@@ -82,7 +82,9 @@ def _leaves_folds(sizes: np.ndarray, settings: SplitSettings) -> bool:
     return bool(trained >= MIN_FOLD_TRAINING_ROWS and sizes.sum() >= MIN_TRAINING_ROWS)
 
 
-def assign_folds(units: np.ndarray, settings: SplitSettings, cv: CrossValidation) -> Folds:
+def assign_folds(
+    units: np.ndarray, settings: SplitSettings, cv: CrossValidation, columns: int = 1
+) -> Folds:
     """Folds over training rows with these units. With a unit per row this is `KFold`."""
     units = pd.factorize(units)[0]
     count = int(units.max(initial=-1)) + 1
@@ -91,7 +93,8 @@ def assign_folds(units: np.ndarray, settings: SplitSettings, cv: CrossValidation
     elif len(units) < MIN_TRAINING_ROWS:
         raise InputError(f"too few rows: {len(units)} to train on, and a study needs 4.", "data")
     else:
-        dealings = _dealings(units, _fold_counts(len(units), count, settings, cv), settings, cv)
+        counts = _fold_counts(len(units), count, usual_folds(len(units), columns), settings, cv)
+        dealings = _dealings(units, counts, settings, cv)
     for units, labels in dealings:
         folds = Folds(labels, units, units, bool(settings.time), cv.folds == "loo")
         if folds.fewest_training_rows >= MIN_FOLD_TRAINING_ROWS:
@@ -103,14 +106,16 @@ def assign_folds(units: np.ndarray, settings: SplitSettings, cv: CrossValidation
     )
 
 
-def usual_folds(rows: int) -> int:
-    return 5 if rows >= FIVE_FOLDS_FROM_ROWS else 10
+def usual_folds(rows: int, columns: int = 1) -> int:
+    return 5 if rows >= MANY_ROWS or rows * columns >= MANY_CELLS else 10
 
 
-def _fold_counts(rows: int, units: int, settings: SplitSettings, cv: CrossValidation) -> range:
+def _fold_counts(
+    rows: int, units: int, usual: int, settings: SplitSettings, cv: CrossValidation
+) -> range:
     """The numbers of folds to try in turn. Only the default gives way to a small table."""
     most = units - bool(settings.time)
-    folds = units if cv.folds == "loo" else cv.folds or min(usual_folds(rows), most)
+    folds = units if cv.folds == "loo" else cv.folds or min(usual, most)
     if not 2 <= folds <= most:
         kind = "distinct times" if settings.time else "groups" if settings.group else "rows"
         kind = "places" if settings.near else kind

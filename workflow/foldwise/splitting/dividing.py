@@ -43,7 +43,7 @@ def split_table(table: Table, study: Study) -> Split:
     require_scorable(frame[roles.target], study)
     units, kept_together = units_of(frame, roles, study.split)
     train, test = hold_out(units, study.split, study.cv)
-    folds = assign_folds(units[train], study.split, study.cv)
+    folds = assign_folds(units[train], study.split, study.cv, frame.shape[1])
     require_variation(frame[roles.target].take(train))
     return Split(
         train=frame.take(train),
@@ -58,7 +58,7 @@ def split_table(table: Table, study: Study) -> Split:
         + dated
         + kept_together
         + _lopsided(len(test), len(frame), study.split)
-        + _fewer_folds(folds, study),
+        + _fewer_folds(folds, study, frame.shape[1]),
         test_units=units[test],
     )
 
@@ -114,8 +114,9 @@ def _lopsided(held: int, rows: int, settings: SplitSettings) -> list[Finding]:
     return [Finding("split", "", held, message)]
 
 
-def _fewer_folds(folds: Folds, study: Study) -> list[Finding]:
-    wanted = study.cv.folds or (0 if study.split.horizon else usual_folds(len(folds.units)))
+def _fewer_folds(folds: Folds, study: Study, columns: int) -> list[Finding]:
+    usual = 0 if study.split.horizon else usual_folds(len(folds.units), columns)
+    wanted = study.cv.folds or usual
     if wanted == "loo" or folds.per_repeat >= wanted:
         return []
     cause = "the table has too few rows, groups or times for more"

@@ -21,7 +21,7 @@ TABLES = {
         "more_rows": "model outlook from_rows to_rows gain",
         "complexity": "model params parameter value direction train_rmse cv_rmse cv_se best "
         "train_score cv_score",
-        "bias_variance": "model params bias2 variance noise",
+        "bias_variance": "model params bias2 variance noise se",
         "fitted_curves": "model params degree best x prediction",
         "coefficients": "model term coefficient standardized vif",
         "designs": "model terms rank redundant",

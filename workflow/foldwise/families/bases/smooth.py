@@ -7,12 +7,12 @@ from foldwise.search.family import Family
 from foldwise.search.problem import Params, Problem
 
 SKEWED = 1.0
-BOTH_SCALES_UNDER_ROWS = 1000
 
 
 class Smooth(Family):
     encoding = Encoding(max_indicators=12)
     memorises = False
+    both_scales_under_rows: float = 1000
 
     def is_textbook(self, params: Params) -> bool:
         return False
@@ -28,4 +28,4 @@ class Smooth(Family):
         skewed = skew(problem.target) > SKEWED
         if problem.metric.emphasis or (skewed and problem.metric.centre == "median"):
             return [logged]
-        return [{}, logged] if skewed and problem.rows < BOTH_SCALES_UNDER_ROWS else [{}]
+        return [{}, logged] if skewed and problem.rows < self.both_scales_under_rows else [{}]

@@ -11,6 +11,8 @@ from foldwise.search.problem import Params, Problem, Training
 
 
 class Kernel(Smooth):
+    both_scales_under_rows = np.inf
+
     def estimator(self, params: Params, seed: int) -> Any:
         return GaussianProcess(random_state=seed).set_params(**own_params(params))
 

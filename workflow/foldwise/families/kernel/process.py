@@ -82,11 +82,13 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         """Learn the lengths and the noise, and give the rows as `solve` takes them."""
         rows = np.random.RandomState(self.random_state).permutation(len(y))[:MOST_ROWS]
         x, y, own = x[rows], y[rows], or_ones(among(weights, rows), len(rows)).clip(1e-6)
-        self.inputs_ = SmoothInputs.of(x, y)
         self.level_, self.unit_ = mean_of(y, own), deviation_of(y, own)
-        x, y = self.inputs_(x), (y - self.level_) / (self.unit_ or 1)
-        self.likeliest_ = np.exp(_likeliest(x[:TUNED_ROWS], y[:TUNED_ROWS], own[:TUNED_ROWS]))
-        return x, y, own
+        y, some = (y - self.level_) / (self.unit_ or 1), slice(TUNED_ROWS)
+        ways = [SmoothInputs.of(x, y)]
+        ways += [SmoothInputs.of(x, y, straighten=False)] if ways[0].skewed else []
+        tuned = [(*_likeliest(inputs(x[some]), y[some], own[some]), inputs) for inputs in ways]
+        _, self.likeliest_, self.inputs_ = min(tuned, key=lambda one: one[0])
+        return self.inputs_(x), y, own
 
     def solve(
         self, x: np.ndarray, y: np.ndarray, weights: np.ndarray, noises: Sequence[float]
@@ -111,11 +113,12 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self.level_ + np.hstack([[dual @ one for dual in self.duals_] for one in blocks])
 
 
-def _likeliest(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _likeliest(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    """The least surprise, and the scales and the noise that give it."""
     width = x.shape[1]
     start = np.append(np.full(width, -np.log(1.5 * width**0.5)), -3)
     if not y.any():
-        return start
+        return 0, np.exp(start)
 
     def tamed(logs: np.ndarray) -> tuple[float, np.ndarray]:
         """The first step is the gradient. A sum over rows would leap to no noise, and stay."""
@@ -123,7 +126,8 @@ def _likeliest(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return 5 * value / len(y), 5 * gradient / len(y)
 
     bounds, options = [*[(-8, 3)] * width, (-16, 4)], {"maxfun": ITERATIONS, "ftol": 2e-3}
-    return minimize(tamed, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options).x
+    best = minimize(tamed, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)
+    return best.fun, np.exp(best.x)
 
 
 def _exact(
