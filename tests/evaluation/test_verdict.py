@@ -9,7 +9,7 @@ from tests.studies import houses, run_on
 from foldwise.config.metrics import RMSE
 from foldwise.config.settings import CrossValidation, SplitSettings
 from foldwise.evaluation.bootstrap import Selection, with_interval
-from foldwise.evaluation.expectation import expected_errors
+from foldwise.evaluation.expectation import Expectations
 from foldwise.evaluation.standings import Standings
 from foldwise.evaluation.verdict import compare
 from foldwise.fitting.blending import fit_blend
@@ -135,7 +135,7 @@ def test_a_blend_of_lucky_candidates_is_corrected_too():
     records = [*members, blend]
     for record in members:
         record.cv_score = record.cv_score + 9  # so that the blend leads
-    expected = expected_errors(Standings(records, run.split, "rmse"), seed=1)["score"].value
+    expected = Expectations(Standings(records, run.split, "rmse"), seed=1).of(blend)["score"].value
     pooled = scoring.score(blend.out_of_fold[0] - scoring.target)
     assert pooled < frame["y"].std(ddof=0) < expected
 

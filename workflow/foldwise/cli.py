@@ -54,11 +54,18 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--profile", help="a Snakemake profile; `slurm` and `generic` are built in")
     init = command("init", "write a commented starter config")
     init.add_argument("folder", metavar="DIR", type=Path, nargs="?", default=Path())
-    predict = command("predict", "predict for new rows with a study's winner, as CSV")
+    predict = command("predict", "predict for new rows, with intervals, as CSV")
+    export = command("export", "write a folder that predicts without foldwise")
     refit = command("refit", "refit a study's saved models, as is needed after an upgrade")
-    for one in (predict, refit):
+    for one in (predict, export, refit):
         one.add_argument("folder", metavar="RESULTS", type=Path, help="such as results/houses")
     predict.add_argument("file", metavar="FILE", type=Path, help="the new rows")
+    predict.add_argument(
+        "--reasons", action="store_true", help="add a baseline, and each column's part"
+    )
+    export.add_argument("destination", metavar="DIR", type=Path, help="a new or empty folder")
+    for one in (predict, export):
+        one.add_argument("--model", metavar="NAME", help="by default final.model, or the winner")
     return parser
 
 
@@ -125,16 +132,25 @@ def _init(folder: Path) -> None:
     print(f"Wrote {path}. Name your data in it, then in that folder: foldwise run config.yaml")
 
 
-def _predict(folder: Path, file: Path) -> None:
-    from foldwise.evaluation.predictions import Predictor
+def _predict(folder: Path, file: Path, name: str | None, reasons: bool) -> None:
+    from foldwise.predicting.in_use import ModelInUse, side_by_side
     from foldwise.store.study import StoredStudy
     from foldwise.store.tables import write_csv
 
     require_file(file)
-    predictions, left_out = Predictor(StoredStudy(folder), threads=usable_cores()).for_file(file)
-    sys.stderr.writelines(f"{line}\n" for line in left_out)
+    model = ModelInUse(StoredStudy(folder), name, usable_cores())
+    predictions = side_by_side(*model.for_file(file, reasons))
+    sys.stderr.writelines(f"{line}\n" for line in (*model.left_out, *model.remarks))
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as output:
         write_csv(predictions, output)
+
+
+def _export(folder: Path, destination: Path, name: str | None) -> None:
+    from foldwise.predicting.export import export
+    from foldwise.store.study import StoredStudy
+
+    name = export(StoredStudy(folder), destination, name, usable_cores())
+    print(f"Exported {name}. {destination / 'README.md'} says how to use it.")
 
 
 def _refit(folder: Path) -> None:
@@ -163,7 +179,9 @@ def main() -> None:
                 case "init":
                     _init(arguments.folder)
                 case "predict":
-                    _predict(arguments.folder, arguments.file)
+                    _predict(arguments.folder, arguments.file, arguments.model, arguments.reasons)
+                case "export":
+                    _export(arguments.folder, arguments.destination, arguments.model)
                 case "refit":
                     _refit(arguments.folder)
         except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -29,11 +29,15 @@ def run(job: Job) -> list[Path]:
     standings = Standings([Record.load(folder, name) for name in study.models], split, study.metric)
     intervals = Intervals.learned(standings.winner, split, study, job.threads)
     by_slice = slices(standings, intervals.rows, intervals.covered)
-    save_tables(standings.tables() | {"slices": by_slice}, folder)
+    summary = summarise(standings, study, intervals)
+    tables = standings.tables() | {"slices": by_slice}
+    board = tables["leaderboard"]
+    board["expected_score"] = [summary["models"][one]["expected_score"] for one in board["model"]]
+    save_tables(tables, folder)
     if trees := intervals.band.trees:
         write_text(folder / TREES_FILE, trees)
-    summary = {"study": job.workspace.name} | summarise(standings, study, intervals)
-    write_json(folder / "summary.json", summary | {"provenance": _provenance(job, split)})
+    named = {"study": job.workspace.name}
+    write_json(folder / "summary.json", named | summary | {"provenance": _provenance(job, split)})
     _remove_leftovers(job)
     return [folder / TREES_FILE] if trees else []
 

@@ -1,4 +1,4 @@
-"""Fit the winner again with the test rows, for predicting. Every score is settled by now."""
+"""Fit the model that predicts again, with the test rows. Every score is settled by now."""
 
 from foldwise.fitting.final import fit_on_all_rows
 from foldwise.steps.job import Job
@@ -7,6 +7,6 @@ from foldwise.store.pipelines import FINAL_MODEL, save_pickle
 
 
 def run(job: Job) -> None:
-    winner = read_json(job.folder / "summary.json")["winner"]
-    pipeline = fit_on_all_rows(job.study, winner, job.folder, job.threads)
+    name = read_json(job.folder / "summary.json")["final"]["model"]
+    pipeline = fit_on_all_rows(job.study, name, job.folder, job.threads)
     save_pickle(pipeline, job.folder / FINAL_MODEL)

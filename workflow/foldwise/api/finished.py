@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import warnings
 from html import escape
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from foldwise.errors import InputError, suggest
-from foldwise.running.announce import announcement, answer, figure, findings, main_columns
+from foldwise.report.wording import number
+from foldwise.running.announce import announcement, answer, findings, main_columns
 from foldwise.running.workers import usable_cores
 from foldwise.sources.location import require_file
 from foldwise.store.study import StoredStudy
@@ -59,32 +61,41 @@ class FinishedStudy:
         return load_table(self._folder, stem)
 
     def model(self, name: str | None = None) -> "Pipeline":
-        """A model's scikit-learn pipeline, which takes raw columns. With no name, the winner's."""
+        """A model's scikit-learn pipeline, which takes raw columns; by default the one to use."""
         from threadpoolctl import threadpool_limits
 
         from foldwise.fitting.final import pipeline_to_use
 
         stored = StoredStudy(self._folder)
         with threadpool_limits(1):  # which puts the caller's limits back
-            return pipeline_to_use(stored, name or stored.summary["winner"], usable_cores())
+            return pipeline_to_use(stored, stored.model_named(name), usable_cores())
 
     def predict(
-        self, rows: pd.DataFrame | str | os.PathLike[str], model: str | None = None
+        self,
+        rows: pd.DataFrame | str | os.PathLike[str],
+        model: str | None = None,
+        reasons: bool = False,
     ) -> pd.DataFrame:
-        """`prediction`, `lower`, `upper` and `note`, for a file's rows or on a frame's index."""
+        """`prediction`, `lower`, `upper` and `note`, for a file's rows or on a frame's index.
+
+        `reasons` adds `baseline` and a `reason_<column>` for each column, which sum to the
+        prediction. Any sign that the world has changed goes to standard error.
+        """
         from threadpoolctl import threadpool_limits
 
-        from foldwise.evaluation.predictions import ADDED, Predictor
+        from foldwise.predicting.in_use import ModelInUse
 
         with threadpool_limits(1):
-            predictor = Predictor(StoredStudy(self._folder), model, usable_cores())
-            if not isinstance(rows, str | os.PathLike):
-                return predictor.for_frame(rows)
-            require_file(path := Path(rows).expanduser())
-            predictions, left_out = predictor.for_file(path)
-        for line in left_out:
+            used = ModelInUse(StoredStudy(self._folder), model, usable_cores())
+            if isinstance(rows, str | os.PathLike):
+                require_file(path := Path(rows).expanduser())
+                added = used.for_file(path, reasons)[1]
+            else:
+                added = used.for_frame(rows, reasons)
+        for line in used.left_out:
             warnings.warn(line, stacklevel=2)
-        return predictions[list(ADDED)]
+        sys.stderr.writelines(f"{line}\n" for line in used.remarks)
+        return added
 
     def __repr__(self) -> str:
         made = {"audit": "tables/audit.csv", "report": "report.html"}
@@ -97,7 +108,9 @@ class FinishedStudy:
         questions = "".join(f"<p>{escape(one)}</p>" for one in lines if one.startswith("Question"))
         columns = main_columns(self._folder)
         board = self.leaderboard[[*columns, "note"]].rename(columns=columns)
-        table = board.to_html(index=False, border=0, na_rep="", float_format=figure)
+        table = board.to_html(
+            index=False, border=0, na_rep="", float_format=lambda score: number(score, 4, True)
+        )
         return f"<p><b>{escape(answer(self._folder))}</b></p>{questions}{table}"
 
 

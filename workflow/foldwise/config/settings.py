@@ -22,6 +22,7 @@ from pydantic import (
 from foldwise.config.catalog import FAMILIES
 from foldwise.config.expression import Expression
 from foldwise.config.lines import nested
+from foldwise.config.matching import match_column
 from foldwise.config.metrics import METRICS
 from foldwise.config.section import Column, Columns, OneOrMore, Section
 from foldwise.config.settled import Answer
@@ -206,6 +207,15 @@ class Study(Section):
         families = list(FAMILIES)
         order = sorted(models, key=lambda name: (families.index(models[name].family), name))
         return {name: models[name] for name in order}
+
+    @field_validator("final")
+    @classmethod
+    def _one_of_the_models(cls, final: Final, info: ValidationInfo) -> Final:
+        if final.model is None or not (models := info.data.get("models")):
+            return final
+        if not (name := match_column(final.model, models)):
+            raise InputError(f"no model '{final.model}'. {suggest(final.model, models)}", "model")
+        return final.model_copy(update={"model": name})
 
     @field_validator("bounds", mode="wrap")
     @classmethod

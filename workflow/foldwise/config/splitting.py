@@ -60,4 +60,5 @@ class CrossValidation(Section):
 
 
 class Final(Section):
+    model: str | None = None
     rows: Literal["train", "all"] | None = None

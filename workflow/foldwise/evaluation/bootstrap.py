@@ -1,22 +1,14 @@
 """Errors on new data, with intervals, by resampling blocks of rows."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from foldwise.evaluation.estimate import Estimate
 from foldwise.fitting.scores import Scoring
 
 RESAMPLES = 1000
 MAX_TEST_BLOCKS = 1000
 QUANTILES = (0.025, 0.975)
 WILD_SHARE = 0.05  # of the leader's whole loss
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
 
 
 def _resamples(blocks: int, seed: int) -> np.ndarray:

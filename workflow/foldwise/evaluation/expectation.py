@@ -1,12 +1,13 @@
-"""The error to expect of the winner on new rows."""
+"""The error to expect of each model on new rows."""
 
 import json
 
 import numpy as np
 from scipy.special import stdtrit
 
-from foldwise.evaluation.bootstrap import QUANTILES, Estimate, Selection
+from foldwise.evaluation.bootstrap import QUANTILES, Selection
 from foldwise.evaluation.dependence import Dependence, clusters_of
+from foldwise.evaluation.estimate import Estimate
 from foldwise.evaluation.standings import Standings
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import Scoring
@@ -15,47 +16,57 @@ FEWEST_ROWS_IN_A_PERIOD = 5
 MOST_RATIO = 5  # two or three folds would otherwise allow anything
 
 
-def expected_errors(standings: Standings, seed: int) -> dict[str, Estimate]:
-    """By measure: its pooled out-of-fold score, corrected for its having been picked."""
-    records, winner = standings.distinct, standings.winner
-    shared = min(len(record.block_weights) for record in records)
-    scored = np.flatnonzero(np.all([record.block_weights[:shared] for record in records], axis=0))
-    weights = winner.block_weights[scored]
-    selection = Selection(weights, seed)
+class Expectations:
+    def __init__(self, standings: Standings, seed: int) -> None:
+        self._standings, records = standings, standings.distinct
+        self._records = {record.name: record for record in records}
+        shared = min(len(record.block_weights) for record in records)
+        self._blocks = np.flatnonzero(np.all([one.block_weights[:shared] for one in records], 0))
+        self._weights = standings.winner.block_weights[self._blocks]
+        self._selection = Selection(self._weights, seed)
+        self._optimism = {name: self._own_optimism(one) for name, one in self._records.items()}
 
-    def losses_of(record: Record) -> np.ndarray:
+    def of(self, record: Record) -> dict[str, Estimate]:
+        """By measure: its pooled out-of-fold score, corrected for its having been picked."""
+        standings, record = self._standings, self._records[record.same_as or record.name]
+        factor = self._inherited(record) * self._optimism[record.name]
+        if record is standings.winner:  # it was picked from all models' candidates
+            pool = [self._pool(one) * self._inherited(one) for one in self._records.values()]
+            leader = self._losses(record)[None, record.best] * self._inherited(record)
+            picked = self._selection.optimism(np.concatenate([leader, *pool]), leader=0)
+            factor = self._inherited(record) * picked
+        # RMSE beside another metric is taken to be flattered by as much as the metric's score is.
+        factors = {"score": factor, "rmse": standings.scoring.of_sums(factor, 1) ** 2}
+        rows = np.flatnonzero(np.isfinite(record.out_of_fold[0]))
+        errors = record.out_of_fold[0, rows] - standings.scoring.target[rows]
+        clusters, estimates = clusters_of(standings.split, rows), {}
+        for name, measure in standings.scoring.measures.items():
+            losses = self._losses(record, name)[record.best] * factors[name]
+            estimates[name] = found = self._selection.estimate(losses, measure)
+            if clusters is not None and 0 < found.value < np.inf:
+                spread = _among_periods if standings.split.folds.in_time else _among_groups
+                low, high = found.value * spread(errors, measure.among(rows), clusters)
+                estimates[name] = Estimate(found.value, min(low, found.low), max(high, found.high))
+        return estimates
+
+    def _losses(self, record: Record, measure: str = "score") -> np.ndarray:
         """As if on the winner's rows, where a sample stood for them in one search."""
-        return record.block_score[:, scored] * (weights / record.block_weights[scored])
+        scale = self._weights / record.block_weights[self._blocks]
+        return getattr(record, f"block_{measure}")[:, self._blocks] * scale
 
-    def own_optimism(record: Record) -> float:
-        fitted = np.isfinite(record.cv_score)
-        return selection.optimism(losses_of(record)[fitted], int(fitted[: record.best].sum()))
+    def _pool(self, record: Record) -> np.ndarray:
+        return self._losses(record)[np.isfinite(record.cv_score)]
 
-    def inherited(record: Record) -> float:
+    def _own_optimism(self, record: Record) -> float:
+        leader = int(np.isfinite(record.cv_score)[: record.best].sum())
+        return self._selection.optimism(self._pool(record), leader)
+
+    def _inherited(self, record: Record) -> float:
         """A blend's members were picked on the very folds that score it."""
         if record.family != "blend":
             return 1.0
         shares = json.loads(record.params[0])["weights"]
-        return sum(shares[one.name] * own_optimism(one) for one in records if one.name in shares)
-
-    pool = [losses_of(one)[np.isfinite(one.cv_score)] * inherited(one) for one in records]
-    leader = losses_of(winner)[None, winner.best] * inherited(winner)
-    factor = inherited(winner) * selection.optimism(np.concatenate([leader, *pool]), leader=0)
-    # RMSE beside another metric is taken to be flattered by as much as the metric's score is.
-    factors = {"score": factor, "rmse": standings.scoring.of_sums(factor, 1) ** 2}
-    rows = np.flatnonzero(np.isfinite(winner.out_of_fold[0]))
-    errors = winner.out_of_fold[0, rows] - standings.scoring.target[rows]
-    clusters, estimates = clusters_of(standings.split, rows), {}
-    for name, measure in standings.scoring.measures.items():
-        losses = getattr(winner, f"block_{name}")[winner.best, scored] * factors[name]
-        estimates[name] = estimate = selection.estimate(losses, measure)
-        if clusters is not None and 0 < estimate.value < np.inf:
-            spread = _among_periods if standings.split.folds.in_time else _among_groups
-            low, high = estimate.value * spread(errors, measure.among(rows), clusters)
-            estimates[name] = Estimate(
-                estimate.value, min(low, estimate.low), max(high, estimate.high)
-            )
-    return estimates
+        return sum(shares[name] * one for name, one in self._optimism.items() if name in shares)
 
 
 def _among_groups(errors: np.ndarray, scoring: Scoring, groups: np.ndarray) -> np.ndarray:

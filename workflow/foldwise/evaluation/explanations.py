@@ -1,12 +1,12 @@
 """What the winner relies on, and where it is most wrong."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from foldwise.config.settings import Study
+from foldwise.evaluation.reasons import Predict, reasons_for
 from foldwise.evaluation.showing import (
     PLOTTED_ROWS,
     brief_labels,
@@ -22,9 +22,8 @@ from foldwise.splitting.split import Split
 from foldwise.splitting.weights import mean_of
 from foldwise.store.tables import as_table
 
-Predict = Callable[[pd.DataFrame], np.ndarray]
 RESIDUAL_ROWS = 5000
-WORST_ROWS = 10
+WORST_ROWS, REASONED_COLUMNS = 10, 12
 MIN_TEST_ROWS = 20
 MAX_SHUFFLED_COLUMNS = 100
 SHUFFLED_PREDICTIONS = 16_000
@@ -34,7 +33,8 @@ DEPENDENCE_COLUMNS, DEPENDENCE_VALUES, DEPENDENCE_ROWS = 4, 15, 100
 
 def explain(winner: Record, split: Split, metric: str, predict: Predict) -> dict[str, pd.DataFrame]:
     importance = _importance(winner.sources, split, metric, predict)
-    leading = importance["column"].tolist()[:DEPENDENCE_COLUMNS]
+    ranked = importance["column"].tolist()
+    leading = ranked[:DEPENDENCE_COLUMNS]
     errors = _residuals(winner, split)
     losses = Scoring.of(metric, split).losses(winner.out_of_fold[0] - split.train_target)
     worst = errors.loc[
@@ -44,6 +44,7 @@ def explain(winner: Record, split: Split, metric: str, predict: Predict) -> dict
     return {
         "residuals": as_table("residuals", shown_rows(errors, RESIDUAL_ROWS)),
         "worst_rows": as_table("worst_rows", worst.assign(values=values)),
+        "reasons": _reasons(split.train.loc[worst.index, winner.sources], ranked, split, predict),
         "importance": importance,
         "partial_dependence": _dependence(split, winner.sources, leading, predict),
     }
@@ -79,6 +80,26 @@ def _residuals(winner: Record, split: Split) -> pd.DataFrame:
 def _spelled_out(rows: pd.DataFrame) -> list[str]:
     cells = [f"{name} = " + brief_labels(values).fillna(GAP_LABEL) for name, values in rows.items()]
     return ["; ".join(row) for row in zip(*cells, strict=True)] or [""] * len(rows)
+
+
+def _reasons(rows: pd.DataFrame, ranked: list[str], split: Split, predict: Predict) -> pd.DataFrame:
+    """Each row's, the largest first. Of many columns, the less important share one."""
+    pooled = rows.columns.difference(ranked[:REASONED_COLUMNS]).tolist()
+    baseline, parts = reasons_for(rows, split, predict, pooled if len(pooled) > 1 else [])
+    values = {name: brief_labels(rows[name]).fillna(GAP_LABEL) for name in parts if name in rows}
+    table = [
+        (
+            row,
+            name,
+            values[name][row] if name in values else "",
+            part,
+            baseline,
+            baseline + own.sum(),
+        )
+        for row, own in parts.iterrows()
+        for name, part in own.sort_values(key=abs, ascending=False, kind="stable").items()
+    ]
+    return as_table("reasons", table)
 
 
 def _importance(sources: list[str], split: Split, metric: str, predict: Predict) -> pd.DataFrame:

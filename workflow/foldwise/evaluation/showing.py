@@ -7,6 +7,7 @@ from foldwise.features.definitions import as_labels
 from foldwise.features.slots import GAP_LABEL, as_numbers
 
 PLOTTED_ROWS = 2000
+OTHERS = "(others)"
 
 
 def shown_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:

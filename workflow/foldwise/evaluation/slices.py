@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldwise.evaluation.leads import fold_leads
-from foldwise.evaluation.showing import PLOTTED_ROWS, brief_labels, shown_rows, strongest
+from foldwise.evaluation.showing import OTHERS, PLOTTED_ROWS, brief_labels, shown_rows, strongest
 from foldwise.evaluation.standings import Standings
 from foldwise.features.slots import GAP_LABEL
 from foldwise.splitting.weights import mean_of
@@ -15,7 +15,6 @@ from foldwise.store.tables import as_table
 MAIN_COLUMNS = 3
 PARTS = 5
 MOST_VALUES = 7
-OTHERS = "(others)"
 LEAD = "(times ahead)"
 
 

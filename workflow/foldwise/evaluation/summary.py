@@ -9,7 +9,8 @@ import pandas as pd
 from foldwise.config.catalog import FAMILIES
 from foldwise.config.settings import Study
 from foldwise.evaluation.bootstrap import with_interval
-from foldwise.evaluation.expectation import expected_errors
+from foldwise.evaluation.estimate import Estimate
+from foldwise.evaluation.expectation import Expectations
 from foldwise.evaluation.explanations import rows_explained
 from foldwise.evaluation.forecast import Forecast
 from foldwise.evaluation.intervals import Intervals
@@ -26,7 +27,9 @@ from foldwise.splitting.weights import deviation_of, mean_of, median_of
 def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[str, Any]:
     winner, split, seed = standings.winner, standings.split, study.split.seed
     scoring, floor = standings.scoring, standings.floor
-    scores = _scores(standings, seed)
+    expectations = Expectations(standings, seed)
+    expected = {record.name: expectations.of(record) for record in standings.fitted}
+    scores = _scores(standings, expected[winner.name], seed)
     return {
         "winner": winner.name,
         "params": json.loads(winner.params[winner.best]),
@@ -41,24 +44,24 @@ def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[
         "metric": study.metric,
         **scores,
         "floor_score": float(scoring.of_sums(floor.block_score.sum(), floor.block_weights.sum())),
-        "typical_miss": _typical_miss(winner, scoring),
+        "typical_miss": typical_miss(winner, scoring),
         "coverage": intervals.test_coverage,
         "prediction_interval": intervals.described(),
         "by_lead": _by_lead(scores["expected_score"], standings, intervals),
-        "final": _final(split, study),
+        "final": {"model": study.final.model or winner.name} | _final(split, study),
         "wild": wild_shares(standings),
         "comparisons": len(standings.distinct) - 1,
         "candidates": sum(int(np.isfinite(one.cv_score).sum()) for one in standings.distinct),
         "design": _design(split),
         "explained": rows_explained(winner, split),
-        "models": {record.name: _as_run(record) for record in standings.records},
+        "models": {one.name: _as_run(one, expected.get(one.name)) for one in standings.records},
     }
 
 
-def _scores(standings: Standings, seed: int) -> dict[str, Any]:
+def _scores(standings: Standings, estimates: dict[str, Estimate], seed: int) -> dict[str, Any]:
     winner, split = standings.winner, standings.split
     found: dict[str, Any] = {}
-    for name, expected in expected_errors(standings, seed).items():
+    for name, expected in estimates.items():
         found[f"cv_{name}"] = getattr(winner, f"cv_{name}")[winner.best].item()
         found[f"expected_{name}"] = expected.value
         found[f"expected_{name}_interval"] = [expected.low, expected.high]
@@ -72,9 +75,9 @@ def _scores(standings: Standings, seed: int) -> dict[str, Any]:
     return found
 
 
-def _typical_miss(winner: Record, scoring: Scoring) -> float:
-    repeats, rows = np.nonzero(np.isfinite(winner.out_of_fold))
-    misses = np.abs(winner.out_of_fold[repeats, rows] - scoring.target[rows])
+def typical_miss(record: Record, scoring: Scoring) -> float:
+    repeats, rows = np.nonzero(np.isfinite(record.out_of_fold))
+    misses = np.abs(record.out_of_fold[repeats, rows] - scoring.target[rows])
     return median_of(misses, scoring.weights[rows])
 
 
@@ -145,9 +148,12 @@ def _design(split: Split) -> dict[str, Any]:
     }
 
 
-def _as_run(record: Record) -> dict[str, Any]:
+def _as_run(record: Record, estimates: dict[str, Estimate] | None) -> dict[str, Any]:
+    expected = estimates["score"] if estimates else None
     return {
         "family": record.family,
+        "expected_score": expected and expected.value,
+        "expected_score_interval": expected and [expected.low, expected.high],
         "candidates": len(record.params),
         "default_search": record.default_search,
         "made_from": record.made_from,

@@ -21,6 +21,7 @@ class Carry:
     ends: np.ndarray
     misses: np.ndarray
     persistence: np.ndarray
+    carries = "what it missed at each series' last time"
 
     @classmethod
     def of(cls, times: np.ndarray, series: np.ndarray, misses: np.ndarray) -> "Carry":

@@ -23,6 +23,7 @@ class History:
     keys: np.ndarray
     values: np.ndarray
     totals: np.ndarray  # of the values before each entry, in its own series
+    carries = "each series' past targets"
 
     @classmethod
     def of(

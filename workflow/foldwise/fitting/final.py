@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 from foldwise.config.estimators import importing_from
 from foldwise.config.settings import Study
 from foldwise.fitting.blending import assemble_blend
+from foldwise.fitting.failed import failed_pipeline
 from foldwise.fitting.record import Record
 from foldwise.fitting.task import Task
 from foldwise.search.threads import keep_libraries_serial
@@ -19,6 +20,8 @@ from foldwise.store.study import StoredStudy
 def fit_again(study: Study, name: str, split: Split, folder: Path, threads: int) -> Pipeline:
     """A stored model's best candidate, on the training rows of this split."""
     record, model = Record.load(folder, name), study.models[name]
+    if record.failure:
+        return failed_pipeline(record.failure)
     if record.family == "blend":
         return assemble_blend(
             record, split, study, lambda member: fit_again(study, member, split, folder, threads)
@@ -36,10 +39,10 @@ def fit_on_all_rows(study: Study, name: str, folder: Path, threads: int) -> Pipe
 
 
 def pipeline_to_use(stored: StoredStudy, name: str, threads: int) -> Pipeline:
-    """Only the winner's fit on all rows is kept. Any other is made when it is asked for."""
+    """Only one model's fit on all rows is kept. Any other is made when it is asked for."""
     if not stored.study.predicts_from_all_rows:
         return stored.pipeline(name)
-    if name == stored.summary["winner"] and (stored.folder / FINAL_MODEL).exists():
+    if name == stored.model_named(None) and (stored.folder / FINAL_MODEL).exists():
         return stored.pipeline(name, final=True)
     stored.require_loadable(name)
     stored.require_own_rows()

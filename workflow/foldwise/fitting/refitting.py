@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 from foldwise.fitting.blending import assemble_blend
-from foldwise.fitting.failed import failed_pipeline
 from foldwise.fitting.final import fit_again, fit_on_all_rows
 from foldwise.fitting.record import Record
 from foldwise.splitting.split import Split
@@ -23,14 +22,12 @@ def refit(stored: StoredStudy, threads: int) -> None:
     for name in study.models:
         void(folder, f"fit-{name}")  # the workflow must not take these pickles for its own
         record = Record.load(folder, name)
-        if record.failure:
-            pipeline = failed_pipeline(record.failure)
-        elif record.family == "blend":
+        if record.family == "blend" and not record.failure:
             pipeline = assemble_blend(record, split, study, partial(load_pipeline, folder))
         else:
             pipeline = fit_again(study, name, split, folder, threads)
         save_pipeline(pipeline, folder, name)
         replace(record, versions=library_versions()).save(folder)
     if study.predicts_from_all_rows:
-        final = fit_on_all_rows(study, stored.summary["winner"], folder, threads)
+        final = fit_on_all_rows(study, stored.model_named(None), folder, threads)
         save_pickle(final, folder / FINAL_MODEL)

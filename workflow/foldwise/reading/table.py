@@ -42,6 +42,7 @@ class NewRows:
     written: pd.DataFrame
     typed: pd.DataFrame
     left_out: list[str]
+    separator: str
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def read_new_rows(path: Path, schema: Schema, options: Reading) -> NewRows:
         )
     echo = {name: as_str(as_text(column).fill_null("")) for name, column in columns.items()}
     left_out = [presentable(f"{path}: {one.message}") for one in untyped.findings if one.rows]
-    return NewRows(pd.DataFrame(echo, copy=False), typed, left_out)
+    return NewRows(pd.DataFrame(echo, copy=False), typed, left_out, untyped.separator)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from foldwise.report.results import Results
-from foldwise.report.verdict import contradiction, floor_named, new_rows
+from foldwise.report.verdict import chosen_instead, contradiction, floor_named, new_rows
 from foldwise.report.wording import Units, counted, joined, number, percent, settings_text
 
 
@@ -48,7 +48,8 @@ def answer(results: Results) -> str:
         if metric.unit == "none":
             claim = f"a {results.spelled_out} of about {expected} ("
         error = f"On {new_rows(summary)}, expect {claim}95% interval {low} to {high}){against}."
-    return " ".join(filter(None, [error, contradiction(summary, results.score), _rivals(results)]))
+    others = _rivals(results), chosen_instead(summary, results.score)
+    return " ".join(filter(None, [error, contradiction(summary, results.score), *others]))
 
 
 def _rivals(results: Results) -> str:

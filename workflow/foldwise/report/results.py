@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 from foldwise.config.metrics import METRICS, Metric
+from foldwise.report.verdict import measure_of
 from foldwise.report.wording import Units
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
@@ -95,7 +96,7 @@ class Results:
     @property
     def measure(self) -> str:
         """What to call a score."""
-        return f"weighted {self.metric.label}" if self.design["weight"] else self.metric.label
+        return measure_of(self.summary)
 
     @property
     def spelled_out(self) -> str:

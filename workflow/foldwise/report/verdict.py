@@ -1,10 +1,12 @@
 """Sentences on the answer that the terminal and the page share. They need only the summary."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from foldwise.config.metrics import METRICS
-from foldwise.report.wording import counted, joined
+from foldwise.evaluation.estimate import Estimate
+from foldwise.report.wording import counted, joined, number
 
 CLEARLY_ABOVE, CLEARLY_BELOW = 1.2, 0.5  # the test score over the expected one
 ROUNDING = 1e-9
@@ -30,20 +32,61 @@ def new_rows(summary: dict[str, Any]) -> str:
     return f"rows from a new {design['group']}" if design["group"] else "new rows"
 
 
-def contradiction(summary: dict[str, Any], shown: Callable[[float], str]) -> str:
-    """Empty unless the test score and the expected one each lie outside the other's interval."""
-    test, expected, design = summary["test_score"], summary["expected_score"], summary["design"]
-    if (
-        test is None
-        or max(summary["test_rmse"], summary["expected_rmse"]) <= ROUNDING * design["target_sd"]
-    ):
+def measure_of(summary: dict[str, Any]) -> str:
+    return "weighted " * bool(summary["design"].get("weight")) + METRICS[summary["metric"]].label
+
+
+def score_text(summary: dict[str, Any], score: float) -> str:
+    as_share = METRICS[summary["metric"]].unit == "share"
+    return f"{score:.1%}" if as_share else number(score, 4, padded=True)
+
+
+def estimate_in(scores: dict[str, Any], rows: str = "expected") -> Estimate:
+    """From a summary, or from one of its models."""
+    score = scores[f"{rows}_score"]
+    return Estimate(score, *(scores[f"{rows}_score_interval"] or (score, score)))
+
+
+def expectation(summary: dict[str, Any], expected: Estimate) -> str:
+    value, low, high = (score_text(summary, one) for one in expected)
+    article = "an" if (measure := measure_of(summary)) in ("RMSE", "MAE") else "a"
+    where = f"in {summary['design']['target']} on {new_rows(summary)}"
+    return f"Expect {article} {measure} of {value} ({low} to {high}) {where}."
+
+
+def chosen_instead(summary: dict[str, Any], shown: Callable[[float], str] | None = None) -> str:
+    """Empty unless the config has another model predict than the winner."""
+    if (name := summary["final"].get("model", summary["winner"])) == summary["winner"]:
         return ""
-    low, high = summary["expected_score_interval"]
-    test_low, test_high = summary["test_score_interval"] or (test, test)
-    label = METRICS[summary["metric"]].label
-    both = f"their {label} is {shown(test)}, against the {shown(expected)} that was expected"
-    if test > max(high, CLEARLY_ABOVE * expected) and test_low > expected:
-        return f"The test rows contradict this: {both}. Plan for the larger figure."
-    if test < CLEARLY_BELOW * expected and test_high < low:
-        return f"The test rows contradict this: {both}. They may lack the hardest cases."
-    return ""
+    if name in summary["failed"]:
+        return f"final.model is {name}, which failed, so nothing is predicted or exported."
+    expected = (shown or partial(score_text, summary))(summary["models"][name]["expected_score"])
+    return (
+        f"As final.model asks, {name} predicts and is exported; its expected "
+        f"{measure_of(summary)} is {expected}."
+    )
+
+
+def surprise(summary: dict[str, Any], expected: Estimate, found: Estimate) -> int:
+    """1 if a score is clearly above the expected one, -1 if it is far below, and else 0."""
+    unit = summary["design"]["target_sd"] if METRICS[summary["metric"]].unit == "target" else 1
+    if max(found.value, expected.value) <= ROUNDING * unit:
+        return 0
+    if found.value > max(expected.high, CLEARLY_ABOVE * expected.value):
+        return int(found.low > expected.value)
+    return -int(found.value < CLEARLY_BELOW * expected.value and found.high < expected.low)
+
+
+def contradiction(summary: dict[str, Any], shown: Callable[[float], str] | None = None) -> str:
+    """Empty unless the test score and the expected one each lie outside the other's interval."""
+    if summary["test_score"] is None:
+        return ""
+    expected, test = estimate_in(summary), estimate_in(summary, "test")
+    if not (way := surprise(summary, expected, test)):
+        return ""
+    shown, label = shown or partial(score_text, summary), METRICS[summary["metric"]].label
+    return (
+        f"The test rows contradict this: their {label} is {shown(test.value)}, against the "
+        f"{shown(expected.value)} that was expected. "
+        f"{'Plan for the larger figure' if way > 0 else 'They may lack the hardest cases'}."
+    )

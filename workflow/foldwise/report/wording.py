@@ -11,15 +11,16 @@ NOTHING = "–"
 SIZING = ("pace", "sized_for_rows", "calendar", "carry_over")  # set by the table, not searched
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    """To so many significant digits; whole numbers are never rounded to tens."""
+def number(value: float | None, digits: int = 3, padded: bool = False) -> str:
+    """To so many significant digits, `padded` with zeros. Nothing is rounded to tens."""
     if value is None or math.isnan(value):
         return NOTHING
     if math.isinf(value):
         return "∞" if value > 0 else f"{MINUS}∞"
     if 10**digits - 0.5 <= abs(value) < 1e9:
         return f"{value:z,.0f}".replace("-", MINUS)
-    mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
+    mantissa, _, exponent = f"{value:z{'#' * padded}.{digits}g}".partition("e")
+    mantissa = mantissa.rstrip(".")
     return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
 
 

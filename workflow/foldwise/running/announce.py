@@ -8,13 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.config.lines import WRITTEN
-from foldwise.config.metrics import METRICS
 from foldwise.errors import listed
-from foldwise.report.verdict import contradiction, floor_named, new_rows
-from foldwise.report.wording import with_winners_share
+from foldwise.report.verdict import (
+    chosen_instead,
+    contradiction,
+    estimate_in,
+    expectation,
+    floor_named,
+)
+from foldwise.report.wording import number, with_winners_share
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
-from foldwise.store.outputs import LEFT_OUT
+from foldwise.store.outputs import LEFT_OUT, REMARKS
 
 MOST_FINDINGS = 8
 MEASURED = ("wild", "group", "time")  # each such question has a figure of its own
@@ -26,7 +31,9 @@ def announcement(name: str, folder: Path, due: Collection[str] = ()) -> str:
         return ""
     lines = [f"== {name} ==", *_leaderboard(folder), "", _wrapped(answer(folder))]
     lines += [] if "audit" in due else map(_wrapped, findings(folder))
-    for notes in sorted(folder.glob(f"predictions/*{LEFT_OUT}")):
+    for notes in sorted(
+        one for end in (LEFT_OUT, REMARKS) for one in folder.glob(f"predictions/*{end}")
+    ):
         lines += map(_wrapped, notes.read_text(encoding="utf-8").splitlines())
     lines += [] if "report" in due else [f"Report: {folder / 'report.html'}"]
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", "\n".join(lines))  # no terminal codes
@@ -35,14 +42,6 @@ def announcement(name: str, folder: Path, due: Collection[str] = ()) -> str:
 def _rows(folder: Path, table: str) -> list[dict[str, str]]:
     with (folder / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
-
-
-def figure(value: str | float) -> str:
-    if value == "":
-        return "-"
-    return (
-        f"{float(value):,.0f}" if 1e4 <= float(value) < 1e12 else f"{float(value):#.4g}".rstrip(".")
-    )
 
 
 def _summary(folder: Path) -> dict[str, Any]:
@@ -63,7 +62,9 @@ def _leaderboard(folder: Path) -> list[str]:
     rows, columns = _rows(folder, "leaderboard"), main_columns(folder)
     _, cv, test, _ = columns
     cells = [tuple(columns.values())]
-    cells += [(row["model"], figure(row[cv]), figure(row[test]), row["verdict"]) for row in rows]
+    for row in rows:
+        scores = (number(float(row[name] or "nan"), 4, padded=True) for name in (cv, test))
+        cells.append((row["model"], *scores, row["verdict"]))
     width = max(len(line[0]) for line in cells)
     lines = [
         f"{model:<{width}} {cv:>11} {test:>12}  {verdict}" for model, cv, test, verdict in cells
@@ -74,15 +75,11 @@ def _leaderboard(folder: Path) -> list[str]:
 
 def answer(folder: Path) -> str:
     summary = _summary(folder)
-    metric, scores = METRICS[summary["metric"]], summary["expected_score_interval"]
-    shown = "{:.1%}".format if metric.unit == "share" else figure
-    weighted = "weighted " * bool(summary["design"].get("weight"))
-    article = "an" if not weighted and metric.label in ("RMSE", "MAE") else "a"
     sentences = [
-        f"Best: {summary['winner']}. Expect {article} {weighted}{metric.label} of "
-        f"{shown(summary['expected_score'])} ({' to '.join(map(shown, scores))}) in "
-        f"{summary['design']['target']} on {new_rows(summary)}.",
-        contradiction(summary, shown),
+        f"Best: {summary['winner']}.",
+        expectation(summary, estimate_in(summary)),
+        contradiction(summary),
+        chosen_instead(summary),
         f"No model clearly beats predicting {floor_named(summary)}." * (not summary["beats_floor"]),
     ]
     return " ".join(filter(None, sentences))

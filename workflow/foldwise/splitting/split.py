@@ -153,3 +153,8 @@ class Split:
             else np.arange(len(test)),
             sha256=description["sha256"],
         )
+
+
+def schema_in(folder: Path) -> Schema:
+    """That of a stored split, without its rows."""
+    return Schema.from_json(json.dumps(read_json(folder / "data" / "split.json")["schema"]))

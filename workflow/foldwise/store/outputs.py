@@ -1,6 +1,7 @@
 """The tables that each step writes, with their columns. One that does not apply has no rows."""
 
 LEFT_OUT = ".left_out.txt"  # beside predictions, if some rows of their file got none
+REMARKS = ".remarks.txt"  # and if the rows have targets, or have shifted
 MODEL_FILES = tuple(
     f"models/{{item}}/{name}" for name in ("model.joblib", "fit.json", "scores.npz")
 )
@@ -13,7 +14,8 @@ TABLES = {
     },
     "cross_validate": {
         "leaderboard": "model family params cv_rmse cv_se train_rmse test_rmse test_mae test_r2 "
-        "gap_low gap_high verdict folds_lost simplest_params note cv_score train_score test_score",
+        "gap_low gap_high verdict folds_lost simplest_params note cv_score train_score test_score "
+        "expected_score",
         "candidates": "model params cv_rmse cv_sd rank note cv_score",
         "fold_scores": "model params fold rmse score from to",
         "slices": "column value rows score bias coverage",
@@ -31,6 +33,7 @@ TABLES = {
     "explain": {
         "residuals": "row actual predicted residual",
         "worst_rows": "row actual predicted residual values",
+        "reasons": "row column value reason baseline prediction",
         "importance": "column rmse_increase se score_increase",
         "partial_dependence": "column value label prediction",
         "words": "column word effect rows",

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from foldwise.config.matching import match_column
 from foldwise.config.settings import Study
 from foldwise.errors import InputError, suggest
 from foldwise.sources.location import file_sha256
@@ -34,6 +35,14 @@ class StoredStudy:
     def study(self) -> Study:
         return Study.model_validate(self.summary["provenance"]["settings"])
 
+    def model_named(self, name: str | None) -> str:
+        """With no name, the one to use."""
+        if name is None:
+            return self.study.final.model or self.summary["winner"]
+        if not (found := isinstance(name, str) and match_column(name, self.summary["models"])):
+            raise InputError(f"no model '{name}'. {suggest(name, self.summary['models'])}")
+        return found
+
     def pipeline(self, model: str, final: bool = False) -> "Pipeline":
         self.require_loadable(model)
         try:
@@ -49,8 +58,6 @@ class StoredStudy:
             ) from None
 
     def require_loadable(self, model: str) -> None:
-        if not isinstance(model, str) or model not in self.summary["models"]:
-            raise InputError(f"no model '{model}'. {suggest(model, self.summary['models'])}")
         path = self.folder / "models" / model / "fit.json"
         fit = read_json(path) if path.is_file() else None
         if fit and fit["failure"]:
