@@ -7,7 +7,7 @@ from tests.studies import run_on
 from tests.time.test_forecasts import IN_SERIES, stores
 
 from foldwise.report.figures import GROUPS, comparison, complexity, draw_figures, models, winner
-from foldwise.report.figures.canvas import house_style
+from foldwise.report.figures.canvas import DPI, SMALLEST, TILE, house_style
 from foldwise.report.results import Results
 
 DRAWINGS = [draw for group in GROUPS.values() for draw in group if draw is not comparison.periods]
@@ -38,14 +38,17 @@ def test_every_figure_is_a_file(study):
 
 
 @pytest.mark.parametrize("draw", DRAWINGS)
-def test_long_names_stay_inside_the_figure(study, typed, draw, monkeypatch):
+def test_long_names_stay_inside_their_tile_and_can_be_read(study, typed, draw, monkeypatch):
     results, long = Results(study), "W" * 60 + " and then some"
     monkeypatch.setattr(Results, "target", long)
     for name in ("relations", "importance", "partial_dependence", "coefficients", "lasso_path"):
         results.table(name).replace(typed[0], long, inplace=True)
     figure = draw(results)
     for text in words_in(figure):
-        assert figure.bbox.padded(1).count_contains(text.get_window_extent().corners()) == 4, text
+        box, tile = text.get_window_extent(), TILE * DPI
+        assert figure.bbox.padded(1).count_contains(box.corners()) == 4, text
+        assert (box.x0 + 1) // tile == (box.x1 - 1) // tile, text
+    assert min(text.get_size() for text in figure.findobj(Text) if text.get_text()) >= SMALLEST
     assert all(axes.get_xlabel() for axes in figure.axes[:1] if axes.axison)
 
 
@@ -112,9 +115,13 @@ def test_of_many_folds_the_best_and_the_worst_are_drawn(edited):
 
 def test_of_many_coefficients_the_largest_are_drawn(edited):
     terms = pd.DataFrame({"model": "lasso", "term": [f"t{at}" for at in range(600)]})
-    edited.table("coefficients", lambda _: terms.assign(standardized=-np.arange(600.0)))
+    edited.table(
+        "coefficients",
+        lambda _: terms.assign(standardized=-np.arange(600.0), label=terms["term"], thin=False),
+    )
+    edited.table("effects", lambda rows: rows.head(0))
     said = said_by(models.coefficients(Results(edited.folder)))
-    assert {"t599", "t585", "lasso: the 15 largest of 600 terms"} <= {*said}
+    assert {"t599", "t585"} <= {*said}
     assert "t584" not in said
 
 

@@ -20,8 +20,14 @@ def test_it_opens_with_the_winner_and_its_error(study):
     results = Results(study)
     summary, answer = results.summary, text_of(study, "#answer")
     low, high = summary["expected_rmse_interval"]
-    assert answer.startswith(f"Use {summary['winner']} (")
-    assert f"{summary['expected_rmse']:.2f} (RMSE; 95% interval {low:.2f} to {high:.2f})" in answer
+    assert answer.startswith(
+        f"Use {summary['winner']}. It typically misses {results.target} by about "
+        f"{summary['typical_miss']:.2f}, and by at most {summary['miss_at_level']:.2f} for 9 rows"
+    )
+    misses = results.table("residuals")["residual"].abs()
+    assert (misses <= summary["miss_at_level"] * (1 + 1e-9)).mean() == pytest.approx(0.9, abs=0.01)
+    assert f"{summary['expected_rmse']:.2f} (95% interval {low:.2f} to {high:.2f})" in answer
+    assert f" best {summary['expected_rmse']:.2f} " in text_of(study, "tr.best")
     qualified = text_of(study, "#qualifications")
     assert f"{2 * summary['prediction_interval']['half_width']:.2f} wide" in qualified
     assert f"covers {summary['coverage']:.0%} of the test rows" in qualified
@@ -62,6 +68,7 @@ def test_the_levels_of_a_category_are_not_listed_as_redundant_columns(study, typ
 
 def test_questions_stand_beside_the_answer(edited):
     findings = {"kind": "leak", "message": ["Is it known?", "A note."], "question": [True, False]}
+    findings["column"] = "a"
     edited.table("audit", lambda _: pd.DataFrame(findings))
     beside = text_of(edited.folder, "#answer + #questions")
     assert "Is it known?" in beside
@@ -73,7 +80,10 @@ def test_questions_stand_beside_the_answer(edited):
     [
         ({"beats_floor": False}, "#answer", "No model clearly beats predicting the mean"),
         ({"winner": "mean", "params": {}}, "#answer", "Use the mean"),
-        ({"tied": ["a", "b"], "unclear": []}, "#answer", "It ties with a and b."),
+        ({"tied": ["mean", "curve"], "unclear": []}, "#answer", "It ties with mean and curve."),
+        ({"tied": ["mean", "curve"]}, "#choice", "set final.model to mean"),
+        ({"tied": ["mean", "curve"]}, "#methods", "It tied with mean and curve."),
+        ({"final": {"model": "broken"}}, "#answer", "final.model is broken, which failed"),
         ({"cv_rmse": 1e-15, "expected_rmse": 1e-15}, "#answer", "exactly: its RMSE is 0"),
         ({"edges": ["C = 9 is the highest value tried"]}, "header", "C = 9 is the highest"),
         ({"simplest": {"model": "curve", "params": {}}}, "header", "of the best is curve, with"),

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foldwise.report.limits import around_bulk, padded, round_ticks, up_to
-from foldwise.report.wording import Units, joined, number, settings_text, shortened
+from foldwise.report.wording import Units, settings_text, shortened
+from foldwise.wording import joined, number
 
 amounts = st.floats(-1e100, 1e100).filter(lambda value: not 0 < abs(value) < 1e-100)
 

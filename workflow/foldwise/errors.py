@@ -2,10 +2,12 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import NoReturn
+
+from foldwise.wording import joined
 
 
 def presentable(message: str) -> str:
@@ -56,12 +58,7 @@ def suggest(name: object, known: Iterable[str]) -> str:
     spellings = {option.casefold(): option for option in known}
     if nearest := get_close_matches(str(name)[:200].casefold(), spellings, n=1):
         return f"Did you mean '{spellings[nearest[0]]}'?"
-    return f"Choose from: {listed(list(spellings.values()), 15)}."
-
-
-def listed(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(name[:100] for name in names[:most]) + more
+    return f"Choose from: {joined(spellings.values(), 16, last=', ')}."
 
 
 @contextmanager

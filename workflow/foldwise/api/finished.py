@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from foldwise.errors import InputError, suggest
-from foldwise.report.wording import number
 from foldwise.running.announce import announcement, answer, findings, main_columns
 from foldwise.running.workers import usable_cores
 from foldwise.sources.location import require_file
 from foldwise.store.study import StoredStudy
 from foldwise.store.tables import load_table
+from foldwise.wording import number
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit.sample import is_date, is_number
-from foldwise.audit.wording import percent, training_rows
+from foldwise.audit.wording import percent
 from foldwise.reading.findings import Finding
+from foldwise.wording import counted
 
 
 def find_gaps_and_constants(columns: Iterable[pd.Series]) -> Iterator[Finding]:
@@ -25,7 +26,8 @@ def find_gaps_and_constants(columns: Iterable[pd.Series]) -> Iterator[Finding]:
 
 
 def _gap_message(column: pd.Series, gaps: int) -> str:
-    found = f"'{column.name}' is missing in {training_rows(gaps)} ({percent(gaps / len(column))})."
+    rows, share = counted(gaps, "training row"), percent(gaps / len(column))
+    found = f"'{column.name}' is missing in {rows} ({share})."
     if gaps == len(column):
         return found
     if is_number(column) or is_date(column):

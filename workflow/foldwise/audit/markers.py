@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit.sample import is_number
-from foldwise.audit.wording import training_rows
 from foldwise.reading.findings import Finding
+from foldwise.wording import counted
 
 NINES = {float("9" * digits + tail) for digits in range(2, 11) for tail in ("", ".9", ".99")}
 REPEATED_DIGITS = {float(digit * length) for digit in "78" for length in (3, 4, 5)}
@@ -33,7 +33,8 @@ def find_markers(columns: Iterable[pd.Series]) -> Iterator[Finding]:
         if found:
             codes, rows = [f"{code:.12g}" for code in sorted(found)], sum(found.values())
             message = (
-                f"'{column.name}' is {' or '.join(codes)} in {training_rows(rows)}, and otherwise "
+                f"'{column.name}' is {' or '.join(codes)} in {counted(rows, 'training row')}, "
+                "and otherwise "
                 f"lies between {low:g} and {high:g}. It is used as a number."
             )
             missing = [int(code) if code.is_integer() else code for code in sorted(found)]

@@ -1,9 +1,9 @@
 """What a column's name says about it."""
 
 import re
-from functools import cache
 
 from foldwise.reading.units import UNITS
+from foldwise.wording import words
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -47,13 +47,6 @@ MEASUREMENTS = PERIODS | _vocabulary(
     "angle frequency wavelength voltage load duration tenure"
 )
 _IN_A_UNIT = rf"[ _]*[(\[]({UNITS}|in\.?|inch(es)?|%)[)\]]$|[ _]({UNITS})$"  # ID (mm) is a bore
-
-
-@cache
-def words(name: str) -> tuple[str, ...]:
-    """`customerID`, `customer_id` and `Customer Id 2` all give ("customer", "id")."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
-    return tuple(re.findall(r"[^\W\d_]+|#", spaced.casefold()))
 
 
 def mentions(name: str, vocabulary: frozenset[str]) -> bool:

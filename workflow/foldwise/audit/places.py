@@ -7,11 +7,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from foldwise.audit.names import words
 from foldwise.audit.sample import is_number
 from foldwise.audit.wording import listing
 from foldwise.reading.findings import Finding
 from foldwise.splitting.places import points_of, sites_of
+from foldwise.wording import words
 
 DEGREES = {r".*\b(lon|long|lng|longitude)\b.*": 360.0, r".*\b(lat|latitude)\b.*": 90.0}
 ON_A_GRID = r"(coord\w*|utm|pos\w*|loc\w*|grid|proj\w*|map)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.audit.sample import side_by_side, standardize
-from foldwise.audit.wording import figure
+from foldwise.wording import number
 
 # Shares of a column's variance that a formula leaves unexplained.
 EXACT = 1e-14
@@ -49,12 +49,12 @@ class Relation:
             for weight, name in sorted(terms, key=lambda term: term[0] < 0)
         ]
         if self.intercept:
-            parts.append(f"{'-' if self.intercept < 0 else '+'} {figure(abs(self.intercept))}")
+            parts.append(f"{'-' if self.intercept < 0 else '+'} {number(abs(self.intercept), 4)}")
         return " ".join(parts).removeprefix("+ ")
 
     def as_product(self) -> str:
         """The formula of a relation that holds between logarithms."""
-        parts = [figure(np.exp(self.intercept))]
+        parts = [number(np.exp(self.intercept), 4)]
         for name, weight in sorted(self.weights.items(), key=lambda term: term[1] < 0):
             power = f"^{abs(weight):.2g}"
             parts.append(f"{'/' if weight < 0 else '×'} '{name}'{'' if power == '^1' else power}")

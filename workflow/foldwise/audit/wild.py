@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from foldwise.audit.sample import is_date, is_number, side_by_side, standardize
-from foldwise.audit.wording import figure, percent
-from foldwise.errors import listed
+from foldwise.audit.wording import percent
 from foldwise.features.definitions import as_labels
 from foldwise.reading.cells import spell
 from foldwise.reading.findings import Finding
+from foldwise.wording import joined, number
 
 MOST_WILD = 3  # at each end; more of them are a part of the data
 FAR = 2  # times the range of the other values
@@ -57,9 +57,11 @@ def find_wild_values(features: pd.DataFrame, target: pd.Series) -> Iterator[Find
         share, rest = _share_of_error(features, target, column, rows), column.drop(rows)
         write: Any = spell if is_date(column) else "{:.12g}".format
         places = [f"{write(column[row])} in row {row}" for row in rows]
-        ends = [(spell if is_date(column) else figure)(end) for end in (rest.min(), rest.max())]
+        ends = [
+            spell(end) if is_date(column) else number(end, 4) for end in (rest.min(), rest.max())
+        ]
         message = (
-            f"'{column.name}' is {listed(places, 6)} (counted from 0), and otherwise lies between "
+            f"'{column.name}' is {joined(places, 6)} (counted from 0), and otherwise lies between "
             f"{ends[0]} and {ends[1]}. It causes {percent(share)} of a straight-line fit's "
             "squared error."
         )

@@ -2,15 +2,11 @@
 
 from collections.abc import Sequence
 
-MOST_LISTED = 8
+from foldwise.wording import joined
 
 
 def listing(names: Sequence[str]) -> str:
-    """'a', 'b' and 'c'"""
-    shown = [f"'{name}'" for name in names[:MOST_LISTED]]
-    if len(names) > MOST_LISTED:
-        shown.append(f"{len(names) - MOST_LISTED:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return joined((f"'{name}'" for name in names), 9)
 
 
 def percent(share: float) -> str:
@@ -18,11 +14,3 @@ def percent(share: float) -> str:
     if 0 < share < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def training_rows(count: int) -> str:
-    return f"{count:,} training row{'' if count == 1 else 's'}"
-
-
-def figure(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"

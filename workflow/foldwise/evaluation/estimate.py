@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+TIE_MARGIN = 0.1  # of the winner's score
+
 
 class Estimate(NamedTuple):
     value: float

@@ -34,16 +34,21 @@ DEPENDENCE_COLUMNS, DEPENDENCE_VALUES, DEPENDENCE_ROWS = 4, 15, 100
 def explain(winner: Record, split: Split, metric: str, predict: Predict) -> dict[str, pd.DataFrame]:
     importance = _importance(winner.sources, split, metric, predict)
     ranked = importance["column"].tolist()
-    leading = ranked[:DEPENDENCE_COLUMNS]
+    prose = [one for one in split.roles.texts if split.train[one].nunique() > len(split.train) / 2]
+    leading = [name for name in ranked if name not in prose][:DEPENDENCE_COLUMNS]
     errors = _residuals(winner, split)
     losses = Scoring.of(metric, split).losses(winner.out_of_fold[0] - split.train_target)
     worst = errors.loc[
         pd.Series(losses, split.train.index)[errors.index].nlargest(WORST_ROWS).index
     ]
     values = _spelled_out(split.train.loc[worst.index, leading])
+    roles, shown = split.roles, shown_rows(errors, RESIDUAL_ROWS).index
+    shown = shown.difference(worst.index)[: RESIDUAL_ROWS - len(worst)].union(worst.index)
+    naming = roles.identifiers[:1] or [*filter(None, [roles.group, roles.series, roles.time])]
+    names = _spelled_out(split.train.loc[worst.index, naming])
     return {
-        "residuals": as_table("residuals", shown_rows(errors, RESIDUAL_ROWS)),
-        "worst_rows": as_table("worst_rows", worst.assign(values=values)),
+        "residuals": as_table("residuals", errors.loc[shown]),
+        "worst_rows": as_table("worst_rows", worst.assign(values=values, identifier=names)),
         "reasons": _reasons(split.train.loc[worst.index, winner.sources], ranked, split, predict),
         "importance": importance,
         "partial_dependence": _dependence(split, winner.sources, leading, predict),

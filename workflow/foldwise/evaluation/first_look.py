@@ -1,5 +1,6 @@
 """The audit and a first look at the data, from the training rows."""
 
+import re
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -13,8 +14,8 @@ from foldwise.audit.weights import find_count_under_exposure, find_weights
 from foldwise.audit.wild import find_wild_values
 from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
-from foldwise.errors import listed
 from foldwise.evaluation.advice import advised
+from foldwise.evaluation.bins import binned
 from foldwise.evaluation.showing import PLOTTED_ROWS, shown_rows, strongest, value_and_label
 from foldwise.evaluation.stakes import weighed
 from foldwise.features.definitions import as_labels
@@ -25,6 +26,7 @@ from foldwise.reading.findings import Finding
 from foldwise.splitting.split import Split
 from foldwise.store.outputs import columns_of
 from foldwise.store.tables import as_table
+from foldwise.wording import joined
 
 MAIN_FEATURES = 6
 MAPPED_ROWS = 20_000
@@ -57,17 +59,26 @@ def first_look(study: Study, split: Split) -> dict[str, pd.DataFrame]:
         *(find_breaks(train, roles.time, roles.series) if roles.time else []),
         *_left_out([name for name in unused if name not in roles.identifiers], recipes, split),
     ]
-    findings = [advised(finding, study, split) for finding in findings if finding.message]
-    lowest = target.min()  # bins far from zero could be narrower than a float's steps
-    counts, limits = np.histogram(target - lowest, bins=_bins(target - lowest))
-    limits = limits + lowest
-    distribution = {"low": limits[:-1], "high": limits[1:], "rows": counts}
+    findings = [advised(one, study, split) for one in _gaps_once(findings, audited) if one.message]
     return {
         "audit": as_table("audit", list(map(asdict, findings))),
-        "target_distribution": as_table("target_distribution", distribution),
+        "target_distribution": as_table("target_distribution", binned(target.to_numpy(float))),
         "relations": as_table("relations", _relations(shown_rows(features, PLOTTED_ROWS), target)),
         "map": as_table("map", _map(shown_rows(train, MAPPED_ROWS), roles.target)),
     }
+
+
+def _gaps_once(findings: list[Finding], audited: list[Finding]) -> list[Finding]:
+    """The reader counts a marker such as NA in all rows. It joins the training rows' count."""
+    gaps = {one.column: one for one in audited if one.kind == "missing"}
+    rest = []
+    for finding in findings:
+        marker = re.fullmatch(r"(In .* is read as a gap) \(.*\)\.", finding.message, re.S)
+        if marker and (first := gaps.get(finding.column)):
+            gaps[finding.column] = replace(first, message=f"{first.message} {marker[1]}.")
+        else:
+            rest.append(finding)
+    return [gaps[one.column] if one.kind == "missing" and one in audited else one for one in rest]
 
 
 def _as_seen(recipe: Recipe, train: pd.DataFrame) -> dict[str, pd.Series]:
@@ -150,14 +161,7 @@ def _left_out(unused: list[str], recipes: list[Recipe], split: Split) -> list[Fi
         ]
     ):
         return []
-    return [Finding("unused", "", 0, f"As the config asks, no model uses {listed(names, 12)}.")]
-
-
-def _bins(target: pd.Series) -> int | np.ndarray:
-    low, high = target.min(), target.max()
-    if high - low <= 40 and (target % 1 == 0).all():
-        return np.arange(low - 0.5, high + 1)
-    return int(np.clip(np.sqrt(len(target)), 8, 50))
+    return [Finding("unused", "", 0, f"As the config asks, no model uses {joined(names, 12)}.")]
 
 
 def _relations(features: pd.DataFrame, target: pd.Series) -> pd.DataFrame:

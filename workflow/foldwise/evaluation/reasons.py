@@ -70,7 +70,8 @@ def background_of(split: Split, columns: list[str], size: int) -> pd.DataFrame:
     )
     if len(rows) <= size and weights is None:
         return rows[columns]
-    traits = np.vstack([_traits(rows[name]) for name in (split.roles.target, *columns)]).T
+    target = _traits(rows[split.roles.target]) * len(columns) ** 0.5  # as weighty as all the rest
+    traits = np.vstack([target, *(_traits(rows[name]) for name in columns)]).T
     traits -= mean_of(traits, weights, axis=0)
     lengths = np.square(traits).sum(axis=1)
     picked = np.random.RandomState(0).choice(len(rows), size, replace=size > len(rows))

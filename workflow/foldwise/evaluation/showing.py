@@ -15,7 +15,7 @@ def shown_rows(frame: pd.DataFrame, most: int) -> pd.DataFrame:
 
 
 def strength(values: pd.Series, target: np.ndarray) -> float:
-    """The share of the target's variance between ten bins, or the labels, of a feature."""
+    """The share of the target's variance between ten bins, or recurring labels, of a feature."""
     if values.dtype.kind == "O":
         bins = pd.factorize(values, use_na_sentinel=False)[0]
     else:
@@ -24,7 +24,7 @@ def strength(values: pd.Series, target: np.ndarray) -> float:
     rows, centred = np.bincount(bins), target - target.mean()
     between = (np.bincount(bins, centred) ** 2 / rows.clip(1)).sum()
     spare = len(target) - np.count_nonzero(rows)
-    if not spare or not centred.any():
+    if spare <= (values.dtype.kind == "O") * len(target) / 2 or not centred.any():
         return 0.0
     return float(1 - (1 - between / (centred @ centred)) * (len(target) - 1) / spare)
 

@@ -45,6 +45,7 @@ def summarise(standings: Standings, study: Study, intervals: Intervals) -> dict[
         **scores,
         "floor_score": float(scoring.of_sums(floor.block_score.sum(), floor.block_weights.sum())),
         "typical_miss": typical_miss(winner, scoring),
+        "miss_at_level": typical_miss(winner, scoring, study.interval),
         "coverage": intervals.test_coverage,
         "prediction_interval": intervals.described(),
         "by_lead": _by_lead(scores["expected_score"], standings, intervals),
@@ -75,10 +76,13 @@ def _scores(standings: Standings, estimates: dict[str, Estimate], seed: int) -> 
     return found
 
 
-def typical_miss(record: Record, scoring: Scoring) -> float:
+def typical_miss(record: Record, scoring: Scoring, share: float = 0.5) -> float:
+    """The absolute out-of-fold error that this share of the rows keep within."""
     repeats, rows = np.nonzero(np.isfinite(record.out_of_fold))
     misses = np.abs(record.out_of_fold[repeats, rows] - scoring.target[rows])
-    return median_of(misses, scoring.weights[rows])
+    if share == 0.5:
+        return median_of(misses, scoring.weights[rows])
+    return float(np.quantile(misses, share, weights=scoring.weights[rows], method="inverted_cdf"))
 
 
 def _simplest(standings: Standings) -> dict[str, Any]:

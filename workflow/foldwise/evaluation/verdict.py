@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from foldwise.evaluation.estimate import TIE_MARGIN
 from foldwise.fitting.scores import Scoring
 from foldwise.splitting.folds import Folds
 
 CONFIDENCE = 0.95
-TIE_MARGIN = 0.1  # of the winner's score
 FOLDS_FOR_A_CLEAN_SWEEP = 10  # an equal model loses so many in a row once in a thousand times
 ROUNDING = 1e-9
 

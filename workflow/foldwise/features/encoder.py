@@ -95,6 +95,13 @@ class Encoder(TransformerMixin, BaseEstimator):
         others = len(self.ranks_) + len(self.averaged_) + len(self.texts_)
         return [*owners, *[None] * others] or [None]
 
+    @property
+    def slot_of(self) -> list[int]:
+        """For each output column, the slot that it comes from."""
+        indicators = [slot for slot, levels in self.levels_.items() for _ in levels]
+        numbers, texts = [*self.numbers_, *self.gappy_], [own[0] for own, _ in self.texts_]
+        return [*numbers, *indicators, *self.ranks_, *self.averaged_, *texts]
+
     def _learn_numbers(self, x: np.ndarray, weights: Weights, slots: np.ndarray) -> None:
         ordered = np.sort(x.T[slots], axis=1)  # gaps sort last
         present = len(x) - np.isnan(ordered).sum(axis=1)

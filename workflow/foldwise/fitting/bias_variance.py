@@ -62,6 +62,9 @@ def _from_resamples(task: Task, candidates: list[Params]) -> tuple[Parts, dict[s
     random = np.random.RandomState(problem.seed)
     draws = random.multinomial(len(units), np.full(len(units), 1 / len(units)), samples)
 
+    if task.slow:  # a model that follows single rows would take a row's copies for exact data
+        draws = draws.clip(max=1)
+
     def errors_of(counts: np.ndarray) -> np.ndarray:
         train = np.repeat(pool, counts[unit_of])
         return task.search.predict(candidates, train, asked) - problem.target[asked]

@@ -77,7 +77,8 @@ class Curve:
             point["cv_se"] = float(spread / np.sqrt(min(some.sum(), folds.per_repeat)))
 
         before, after = validation[[MIDDLE, -1]][:, self.measured[MIDDLE]]
-        outlook = _outlook(before, after, min(len(before), folds.per_repeat))
+        drawn = points[MIDDLE]["cv_score"], points[-1]["cv_score"]
+        outlook = _outlook(before, after, drawn, min(len(before), folds.per_repeat))
         span = {"from_rows": int(rows[MIDDLE]), "to_rows": int(rows[-1])}
         return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
 
@@ -89,17 +90,19 @@ class Curve:
         return float(np.maximum(here + shift, 0))
 
 
-def _outlook(before: np.ndarray, after: np.ndarray, folds: int) -> dict[str, Any]:
-    """Whether the last doubling of the rows, or nearly that, still lowered the error."""
-    if not np.isfinite([before, after]).all() or not np.median(before):
+def _outlook(
+    before: np.ndarray, after: np.ndarray, drawn: tuple[float, float], folds: int
+) -> dict[str, Any]:
+    """Whether the last doubling of the rows lowered the error, as `drawn` and by fold alike."""
+    if not np.isfinite([*before, *after, *drawn]).all() or not (np.median(before) and drawn[0]):
         return {}
     # Medians, since one wild fold says nothing about more rows. 1.86 MAD is their standard error.
-    gains = (before - after) / np.median(before)
-    gain = float(np.median(gains))
-    margin = 2 * 1.86 * np.median(np.abs(gains - gain)) / np.sqrt(folds)
-    if gain > max(WORTHWHILE_GAIN, margin):
+    gains, gain = (before - after) / np.median(before), 1 - drawn[1] / drawn[0]
+    typical = np.median(gains)
+    margin = 2 * 1.86 * np.median(np.abs(gains - typical)) / np.sqrt(folds)
+    if min(gain, typical) > WORTHWHILE_GAIN and typical > margin:
         return {"outlook": "helps", "gain": gain}
-    flat = gain <= WORTHWHILE_GAIN and margin < 2 * WORTHWHILE_GAIN
+    flat = max(gain, typical) <= WORTHWHILE_GAIN and margin < 2 * WORTHWHILE_GAIN
     return {"outlook": "flat" if flat else "unclear", "gain": gain}
 
 

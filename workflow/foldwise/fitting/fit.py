@@ -146,7 +146,7 @@ def _complete(task: Task, record: Record, kept: dict[int, np.ndarray]) -> Pipeli
         if record.family == "mean":  # so that it can be ranked on any other model's rows
             record.out_of_fold[folds.repeat_of(fold), split.folds.validation(fold)] = predicted[0]
 
-    learned = getattr(pipeline[-1], "regressor_", pipeline)
+    learned = getattr(pipeline[-1], "regressor_", pipeline[1:])
     diagnostics: dict[str, Callable[[], Tables]] = {
         "learning curve": lambda: curve.tables(folds, task.scoring),
         "complexity curves": lambda: _along_complexity(task, record, kept),

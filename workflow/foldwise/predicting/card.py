@@ -16,8 +16,9 @@ from foldwise.predicting.packing import PYTHON
 from foldwise.reading.schema import Field
 from foldwise.report.methods import FAMILY_NAMES, source_name
 from foldwise.report.verdict import contradiction, expectation, floor_named, measure_of, score_text
-from foldwise.report.wording import counted, joined, number, settings_text
+from foldwise.report.wording import settings_text
 from foldwise.store.tables import load_table
+from foldwise.wording import counted, joined, number
 
 USAGE = """```python
 import pickle, pandas

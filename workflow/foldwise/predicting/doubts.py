@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from foldwise.config.matching import match_column
-from foldwise.errors import listed
 from foldwise.features.recipe import Recipe
 from foldwise.features.slots import UNSEEN, as_numbers
 from foldwise.reading.cells import Cells, as_text
+from foldwise.wording import joined
 
 OUTSIDE = "outside the training range"
 FAR = 0.5  # of a feature's range
@@ -61,5 +61,5 @@ def notes_of(doubts: list[Doubt], rows: int) -> np.ndarray:
             by_row.setdefault(row, {}).setdefault(kind, []).append(column)
     notes = np.full(rows, "", dtype=object)
     for row, kinds in by_row.items():
-        notes[row] = "; ".join(f"{kind}: {listed(columns, 5)}" for kind, columns in kinds.items())
+        notes[row] = "; ".join(f"{kind}: {joined(names, 6, ', ')}" for kind, names in kinds.items())
     return notes

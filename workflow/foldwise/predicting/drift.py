@@ -17,9 +17,10 @@ from foldwise.reading.column_names import locate
 from foldwise.reading.conversion import conform
 from foldwise.reading.schema import Schema
 from foldwise.report.verdict import measure_of, score_text, surprise
-from foldwise.report.wording import counted, joined, percent
+from foldwise.report.wording import percent
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import mean_of
+from foldwise.wording import counted, joined
 
 FEWEST_ROWS, MOST_ROWS = 15, 5000
 SMALLEST_SHIFT = 0.15  # in the share of rows below a value, with a label, or with a gap

@@ -98,10 +98,6 @@ def quoted(words: Iterable[object], most: int = 3) -> str:
     return shown + (", ..." if len(listed) > most > 1 else "")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass
 class Cells:
     """One column as written. `missing` holds the user's own markers of a gap."""

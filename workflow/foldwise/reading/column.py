@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldwise.reading import dates, labels, numerals, units
-from foldwise.reading.cells import TEXT, Cells, Written, as_text, counted, holds_numbers, matches
+from foldwise.reading.cells import TEXT, Cells, Written, as_text, holds_numbers, matches
 from foldwise.reading.findings import Finding
 from foldwise.reading.schema import Kind
+from foldwise.wording import counted, words
 
 _CALENDAR_NAME = r"(month|mon|mo|mm|day|dd|doy|hour|hr|hh|week|wk|minute|min|year|yr|yy|age)s?"
 _CALENDAR_RANGES = [(1, 12), (0, 23), (1, 24), (1, 31), (0, 59), (1, 52), (1, 53)]
@@ -44,8 +45,7 @@ class Column:
             self.__dict__.pop("cells", None)
 
     def is_called(self, pattern: str) -> bool:
-        words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", self.name)
-        return any(re.fullmatch(pattern, word.lower()) for word in words)
+        return any(re.fullmatch(pattern, word) for word in words(self.name))
 
     @cached_property
     def typed_as(self) -> Kind | None:

@@ -8,19 +8,20 @@ import pyarrow.compute as pc
 
 from foldwise.config.source import Reading
 from foldwise.errors import InputError
-from foldwise.reading.cells import PADDING, counted, quoted
+from foldwise.reading.cells import PADDING, quoted
 from foldwise.reading.findings import Finding
 from foldwise.reading.footer import find_footer
 from foldwise.reading.grid import Grid
 from foldwise.reading.header import Row, Top, count_filled, find_top, is_detail, is_word
+from foldwise.wording import counted
 
 _HEAD_ROWS = 200
 
 
 def cut_table(
     grid: Grid, options: Reading, expected: list[str] | None = None
-) -> tuple[Row, list[pa.ChunkedArray]]:
-    """The header and the columns, as written. What is left out goes to `grid.findings`."""
+) -> tuple[Row, list[pa.ChunkedArray], np.ndarray]:
+    """The header, the columns as written, and the rows' lines. Omissions go to `grid.findings`."""
     blank = _rows_equal(grid.table, [""] * grid.table.num_columns)
     keep = ~blank
     if not keep.any():
@@ -51,7 +52,7 @@ def cut_table(
         header = _fit_header(body, names, columns)
     body.note_short_rows(len(header))
     used = [at for at, name in enumerate(header) if name or _has_text(columns[at])]
-    return [header[at] for at in used], [columns[at] for at in used]
+    return [header[at] for at in used], [columns[at] for at in used], grid.lines()[keep]
 
 
 def _rows_equal(table: pa.Table, row: Row) -> np.ndarray:

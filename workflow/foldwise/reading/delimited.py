@@ -63,6 +63,7 @@ def read_delimited(data: bytes, options: Reading, own_file: bool) -> Grid:
         grid.findings.append(Finding("layout", "", 0, message))
     if len(grid.widths) < line_count:
         _check_quotes(grid, width)
+        grid.breaks = True
     return grid
 
 

@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from foldwise.reading.cells import TEXT, tidy
 from foldwise.reading.findings import Finding
@@ -21,6 +22,7 @@ class Grid:
     separator: str = ""
     spanning: set[int] = field(default_factory=set)  # the rows with cells merged across columns
     findings: list[Finding] = field(default_factory=list)
+    breaks: bool = False  # whether quoted cells run over several lines of a text file
 
     @classmethod
     def from_rows(cls, rows: Iterable[Sequence[str | None]]) -> "Grid":
@@ -39,6 +41,13 @@ class Grid:
         """Some rows, with their cells tidied."""
         columns = (column.to_pylist() for column in self.table[start:stop].columns)
         return [[tidy(cell) if cell else "" for cell in row] for row in zip(*columns, strict=True)]
+
+    def lines(self) -> np.ndarray:
+        """The line on which each row starts."""
+        heights = np.ones(len(self.table), int)
+        for column in self.table.columns if self.breaks else []:
+            heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+        return np.cumsum(heights) - heights + 1
 
     def row(self, place: int) -> list[str]:
         return self.rows(place, place + 1)[0]

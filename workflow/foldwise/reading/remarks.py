@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from foldwise.errors import InputError
 from foldwise.reading import dates, labels, numerals, units
-from foldwise.reading.cells import among, as_text, counted, flags, matches, quoted
+from foldwise.reading.cells import among, as_text, flags, matches, quoted
 from foldwise.reading.column import Column
 from foldwise.reading.conversion import numbers_of, unusable
 from foldwise.reading.schema import Field
+from foldwise.wording import counted
 
 
 def remark_on(column: Column, field: Field, values: Any) -> None:

@@ -33,6 +33,7 @@ class Table:
     schema: Schema
     findings: list[Finding]
     sha256: str = ""  # of the bytes that were read
+    lines: np.ndarray | None = None  # of each row, in a text file or a sheet
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class _Untyped:
     columns: list[Written]
     findings: list[Finding]
     separator: str = ""
+    lines: np.ndarray | None = None
 
 
 def read_table(path: Path, options: Reading) -> Table:
@@ -58,7 +60,7 @@ def read_table(path: Path, options: Reading) -> Table:
         data, sha256 = unpack(path)
         untyped = _open(data, options)
         del data
-        return replace(_type(untyped, options), sha256=sha256)
+        return replace(_type(untyped, options), sha256=sha256, lines=untyped.lines)
 
 
 def type_frame(frame: pd.DataFrame, options: Reading) -> Table:
@@ -109,8 +111,8 @@ def _open(data: bytes, options: Reading, expected: list[str] | None = None) -> _
     else:
         names = options.names if expected is None else None
         return _from_frame(read_typed(form, data), names, keep_empty=expected is not None)
-    header, columns = cut_table(grid, options, expected)
-    return _Untyped(header, list(columns), grid.findings, grid.separator)
+    header, columns, lines = cut_table(grid, options, expected)
+    return _Untyped(header, list(columns), grid.findings, grid.separator, lines)
 
 
 def _from_frame(frame: pd.DataFrame, names: list[str] | None, keep_empty: bool = False) -> _Untyped:

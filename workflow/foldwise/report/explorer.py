@@ -8,7 +8,7 @@ import pandas as pd
 
 from foldwise.report.limits import Limits, curve_limits, padded, round_ticks
 from foldwise.report.results import Results
-from foldwise.report.wording import number
+from foldwise.wording import number
 
 OUT_OF_SIGHT = 1000
 
@@ -65,5 +65,5 @@ def explorer(results: Results) -> dict[str, Any] | None:
 
 
 def _labelled(ticks: list[float], places: np.ndarray) -> list[tuple[str, float]]:
-    labels = [number(tick, 12) for tick in ticks]
+    labels = [number(tick, 12).replace(",", "") for tick in ticks]
     return list(zip(labels, places.round(2).tolist(), strict=True))

@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 
 from foldwise.report.opening import level_of, named, sampling
 from foldwise.report.results import Results
-from foldwise.report.wording import counted, joined, percent, setting
+from foldwise.report.verdict import contradiction
+from foldwise.report.wording import percent, setting
+from foldwise.wording import counted, joined
 
 FAMILY_NAMES = {
     "last": "the last known value",
@@ -24,11 +26,49 @@ FAMILY_NAMES = {
     "boosting": "gradient-boosted trees",
     "blend": "a non-negative blend of the other models",
 }
+QUESTIONS = {
+    "leak": "a possible leak in",
+    "group": "whether new subjects will be predicted, by",
+    "near": "whether new places will be predicted, by",
+    "time": "whether later rows will be predicted, by",
+    "wild": "a wild value in",
+}
+REFERENCES = {
+    "Ke et al.": "Ke, G., Meng, Q., Finley, T., Wang, T., Chen, W., Ma, W., Ye, Q. and Liu, T.-Y. "
+    "(2017). LightGBM: a highly efficient gradient boosting decision tree. Advances in Neural "
+    "Information Processing Systems 30, 3146–3154.",
+    "Lei et al.": "Lei, J., G'Sell, M., Rinaldo, A., Tibshirani, R. J. and Wasserman, L. (2018). "
+    "Distribution-free predictive inference for regression. Journal of the American Statistical "
+    "Association 113, 1094–1111.",
+    "Nadeau and Bengio": "Nadeau, C. and Bengio, Y. (2003). Inference for the generalization "
+    "error. Machine Learning 52, 239–281.",
+    "Pedregosa et al.": "Pedregosa, F. et al. (2011). Scikit-learn: machine learning in Python. "
+    "Journal of Machine Learning Research 12, 2825–2830.",
+    "Tsamardinos et al.": "Tsamardinos, I., Greasidou, E. and Borboudakis, G. (2018). "
+    "Bootstrapping the out-of-sample predictions for efficient and accurate cross-validation. "
+    "Machine Learning 107, 1895–1922.",
+}
 
 
 def paragraph(results: Results) -> str:
-    parts = (_data, _split, _models, _folds, _comparison, _estimates, _software)
+    parts = (
+        _data,
+        _features,
+        _split,
+        _models,
+        _folds,
+        _comparison,
+        _estimates,
+        _caveats,
+        _software,
+    )
     return " ".join(sentence for part in parts for sentence in part(results))
+
+
+def references(results: Results) -> list[str]:
+    """Those that the paragraph cites."""
+    text = paragraph(results)
+    return [full for cited, full in REFERENCES.items() if cited in text]
 
 
 def source_name(data: dict[str, Any]) -> str:
@@ -71,6 +111,43 @@ def _data(results: Results) -> list[str]:
             "a factor against bias that was learned in each fold."
         )
     return sentences
+
+
+def _features(results: Results) -> list[str]:
+    """What was left out, derived, recoded and filled."""
+    audit, features, sentences = results.table("audit"), results.settings["features"], []
+    used = {name for model in results.summary["models"].values() for name in model["features"]}
+    own = [one["features"] for one in results.settings["models"].values()]
+    derived = {name: text for one in (features, *own) for name, text in one["derive"].items()}
+    identifiers = audit.loc[audit["kind"] == "identifier", "column"].tolist()
+    if identifiers:
+        sentences.append(f"As identifiers, we left out {joined(identifiers, 20)}.")
+    roles = [results.design[role] for role in ("target", "weight", "group", "time", "series")]
+    if others := [one for one in results.columns if one not in {*used, *identifiers, *roles}]:
+        sentences.append(f"No model had {joined(others, 20)} as a feature of its own.")
+    if derived:
+        formulas = (f"{name} = {formula}" for name, formula in derived.items())
+        sentences.append(f"We derived {joined(formulas, 20)}.")
+    if recoded := dict.fromkeys(name for one in (features, *own) for name in one["recode"]):
+        sentences.append(f"Values of {joined(recoded, 20)} were recoded.")
+    if gappy := used.intersection(audit.loc[audit["kind"] == "missing", "column"]):
+        sentences.append(
+            f"Values were missing in {joined(sorted(gappy), 6)}. A missing number was imputed by "
+            "the median, with an indicator, and a missing label formed a category."
+        )
+    return sentences
+
+
+def _caveats(results: Results) -> list[str]:
+    asked = results.table("audit").query("question == True")
+    topics = [
+        f"{QUESTIONS.get(row.kind, 'how to treat')} {row.column}"
+        if isinstance(row.column, str)
+        else "how the file was read"
+        for row in asked.itertuples()
+    ]
+    open_ = f"The audit's open questions, on which these figures depend, were: {'; '.join(topics)}."
+    return [*filter(None, [contradiction(results.summary, results.score), open_ * bool(topics)])]
 
 
 def _split(results: Results) -> list[str]:
@@ -145,11 +222,20 @@ def _comparison(results: Results) -> list[str]:
     summary = results.summary
     correction = f", Bonferroni-corrected for {rivals} comparisons" * (rivals > 1)
     return [
-        f"The best model was {named(results, summary['winner'], summary['params'])}.",
+        f"The best score was that of {named(results, summary['winner'], summary['params'])}.",
         "Each other model was compared with it by a 95% interval for their paired difference, "
         f"with the variance of Nadeau and Bengio (2003){correction}.",
         "Its lower end was raised where the folds' ratios, or a loss on each of ten or more folds, "
         "gave a higher one.",
+        *(
+            f"{what} {joined(names, 30)}."
+            for what, names in (
+                ("It tied with", summary["tied"]),
+                ("The folds could not tell it from", summary["unclear"]),
+                ("It was clearly better than", results.fitted.query("verdict == 'worse'").index),
+            )
+            if len(names)
+        ),
     ]
 
 
@@ -170,7 +256,8 @@ def _estimates(results: Results) -> list[str]:
         )
     scaled = summary["prediction_interval"]["kind"] != "constant"
     bands = (
-        f"Conformal {level_of(results)} prediction intervals were set from out-of-fold residuals"
+        f"Conformal {level_of(results)} prediction intervals (Lei et al., 2018) were set from "
+        "out-of-fold residuals"
     )
     bands += ", scaled by a model of their size," * scaled
     if summary["test_score"] is None:
@@ -186,9 +273,9 @@ def _estimates(results: Results) -> list[str]:
 def _software(results: Results) -> list[str]:
     made = results.summary["provenance"]
     boosted = any(model["family"] == "boosting" for model in results.summary["models"].values())
-    names = {"python": "Python", "scikit-learn": "scikit-learn"}
-    names |= {"lightgbm": "LightGBM"} if boosted else {}
-    libraries = [f"{name} {made['versions'][key]}" for key, name in names.items()]
+    names = {"python": "Python {}", "scikit-learn": "scikit-learn {} (Pedregosa et al., 2011)"}
+    names |= {"lightgbm": "LightGBM {} (Ke et al., 2017)"} if boosted else {}
+    libraries = [name.format(made["versions"][key]) for key, name in names.items()]
     return [f"The analysis used foldwise {made['foldwise']} with {joined(libraries)}."]
 
 

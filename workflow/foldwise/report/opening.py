@@ -4,9 +4,11 @@ import math
 from functools import partial
 from typing import Any
 
+from foldwise.config.catalog import FAMILIES
 from foldwise.report.results import Results
 from foldwise.report.verdict import chosen_instead, contradiction, floor_named, new_rows
-from foldwise.report.wording import Units, counted, joined, number, percent, settings_text
+from foldwise.report.wording import Units, percent, settings_text
+from foldwise.wording import counted, joined, number
 
 
 def named(results: Results, model: str, params: dict[str, Any]) -> str:
@@ -16,23 +18,38 @@ def named(results: Results, model: str, params: dict[str, Any]) -> str:
 
 
 def headline(results: Results) -> str:
-    summary, winner = results.summary, results.summary["winner"]
+    """In plain words: which model, and how far off it is."""
+    summary, winner, target = results.summary, results.summary["winner"], results.target
     constant = results.metric.constant
     if len(results.fitted) == 1:
         reason = "Every other model failed" if summary["failed"] else "No other model was tried"
-        return f"{reason}, so only the {constant} of {results.target} is left to predict with."
-    if winner == "mean":
-        return f"Use the {constant}: no model predicts {results.target} better than one value does."
-    if winner == summary["floor"]:
-        return (
-            f"Use {winner}: no model predicts {results.target} better than {floor_named(summary)}."
-        )
-    best = named(results, winner, summary["params"])
-    if not summary["beats_floor"]:
-        return (
-            f"No model clearly beats predicting {floor_named(summary)}, though {best} scores best."
-        )
-    return f"Use {best}."
+        use = f"{reason}, so only the {constant} of {target} is left to predict with."
+    elif winner == "mean":
+        use = f"Use the {constant}: no model predicts {target} better than one value does."
+    elif winner == summary["floor"]:
+        use = f"Use {winner}: no model predicts {target} better than {floor_named(summary)}."
+    elif not summary["beats_floor"]:
+        use = f"No model clearly beats predicting {floor_named(summary)}, though {winner} leads."
+    elif summary["models"][winner]["family"] == "blend":
+        weights = summary["params"]["weights"]
+        use = f"Use {winner}, a mix of {joined(sorted(weights, key=weights.get, reverse=True), 4)}."
+    else:
+        use = f"Use {winner}."
+    if results.is_exact(summary["expected_rmse"]):
+        return use
+    typical, most = map(_row_units(results), (summary["typical_miss"], summary["miss_at_level"]))
+    level = summary["prediction_interval"]["level"]
+    share = {0.8: "4 rows in 5", 0.9: "9 rows in 10", 0.95: "19 rows in 20"}.get(level)
+    return (
+        f"{use} It typically misses {target} by about {typical}, and by at most {most} for "
+        f"{share or f'{level_of(results)} of the rows'}."
+    )
+
+
+def _row_units(results: Results) -> Units:
+    """One wild row sets the winner's RMSE, and with it the page's precision, but not a row's."""
+    half_width = results.summary["prediction_interval"]["half_width"]
+    return Units(min(results.units.scale, 10 * half_width or math.inf))
 
 
 def answer(results: Results) -> str:
@@ -44,12 +61,28 @@ def answer(results: Results) -> str:
     if results.is_exact(summary["expected_rmse"]):
         error = f"It reproduces {target} exactly: its {metric.label} is 0{against}."
     else:
-        claim = f"it to miss {target} by about {expected} ({results.measure}; "
-        if metric.unit == "none":
-            claim = f"a {results.spelled_out} of about {expected} ("
-        error = f"On {new_rows(summary)}, expect {claim}95% interval {low} to {high}){against}."
+        what = f"{results.measure}, in which large misses count most," * metric.root
+        error = (
+            f"On {new_rows(summary)}, expect its {what or results.spelled_out} to be {expected} "
+            f"(95% interval {low} to {high}){against}."
+        )
     others = _rivals(results), chosen_instead(summary, results.score)
     return " ".join(filter(None, [error, contradiction(summary, results.score), *others]))
+
+
+def choice(results: Results) -> str:
+    """What is left for the reader to decide."""
+    summary, board = results.summary, results.fitted
+    winner, worse = summary["winner"], board.index[board["verdict"] == "worse"]
+    rest = f" Clearly worse, and in grey: {joined(worse, 12)}." * (len(worse) > 0)
+    if not (rivals := [*summary["tied"], *summary["unclear"]]):
+        return f"Nothing is left to decide: take {winner}.{rest}"
+    text = f"The choice is between {joined([winner, *rivals], 12)}."
+    families = {name: summary["models"][name]["family"] for name in (winner, *summary["tied"])}
+    if (name := min(families, key=lambda one: list(FAMILIES).index(families[one]))) == winner:
+        return f"{text} No simpler kind of model is shown to tie, so take {winner}.{rest}"
+    advice = f"to predict with it, set final.model to {name}"
+    return f"{text} Of those that tie, {name} is the simplest; {advice}.{rest}"
 
 
 def _rivals(results: Results) -> str:
@@ -114,11 +147,9 @@ def _interval(results: Results) -> str:
     interval, coverage = summary["prediction_interval"], summary["coverage"]
     if results.is_exact(summary["expected_rmse"]):
         return ""
-    # One wild row sets the winner's RMSE, and with it the page's precision, but not these.
-    units = Units(min(results.units.scale, 10 * interval["half_width"] or math.inf))
+    units = _row_units(results)
     varies = {"prediction": "with the prediction", "features": "with the row"}.get(interval["kind"])
     sentences = [
-        f"Half of the predictions miss by at most {units(summary['typical_miss'])}.",
         f"The {level_of(results)} prediction interval is {units(2 * interval['half_width'])} wide"
         f"{f' for a typical row, and varies {varies}' if varies else ''}.",
     ]
@@ -149,10 +180,8 @@ def _weights(results: Results) -> str:
 
 def _simplest(results: Results) -> str:
     summary, simplest = results.summary, results.summary["simplest"]
-    if summary["candidates"] == 1 or summary["winner"] == "mean":
-        return ""
     if (simplest["model"], simplest["params"]) == (summary["winner"], summary["params"]):
-        return "None: no simpler candidate comes within one standard error of the best."
+        return ""
     return (
         "The simplest candidate within one standard error of the best is "
         f"{named(results, simplest['model'], simplest['params'])}, with a CV "

@@ -1,7 +1,5 @@
 """report.html: one file with the verdict, every figure and the numbers behind them."""
 
-import base64
-import struct
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +9,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from foldwise.fitting.record import PROBE_ROWS
 from foldwise.report import methods, opening, wording
+from foldwise.report.captions import CAPTIONS, course_of
 from foldwise.report.explorer import explorer
-from foldwise.report.results import MOST_VARIATIONS, Results
+from foldwise.report.images import tiles_of
+from foldwise.report.results import MOST_VARIATIONS, Results, terms_in_words
 from foldwise.report.templates import TEMPLATES
+from foldwise.store.tables import load_table
+from foldwise.wording import counted, joined, number
 
 MOST_TERMS = 100
 
@@ -38,17 +40,19 @@ def _environment_for(results: Results) -> Environment:
     made.filters |= {
         "units": results.units,
         "score": results.score,
-        "number": wording.number,
+        "number": number,
         "percent": wording.percent,
-        "counted": wording.counted,
-        "joined": wording.joined,
+        "counted": counted,
+        "joined": joined,
         "settings": wording.settings_text,
         "in_full": partial(_in_full, results),
     }
     made.tests["known"] = pd.notna
     made.globals |= {
         "results": results,
-        "image": partial(_image, results),
+        "tiles": lambda name: tiles_of(results.figure_path(name)),
+        "caption": lambda name: CAPTIONS[name](results),
+        "course_of": partial(course_of, results),
         "drawn": lambda name: results.figure_path(name).exists(),
         "rows": lambda table: list(results.table(table).itertuples()),
     }
@@ -74,6 +78,9 @@ def _content(results: Results) -> dict[str, Any]:
         "source": methods.source_name(results.settings["data"]),
         "headline": opening.headline(results),
         "answer": opening.answer(results),
+        "choice": opening.choice(results),
+        "worst_rows": _worst_rows(results),
+        "references": methods.references(results),
         "qualifications": opening.qualifications(results),
         "explorer": explorer(results),
         "linear_models": _linear_models(results),
@@ -99,10 +106,21 @@ def _is_probed(model: dict[str, Any]) -> bool:
     return costly and model["searched_rows"] > PROBE_ROWS
 
 
-def _image(results: Results, name: str) -> dict[str, Any]:
-    content = results.figure_path(name).read_bytes()
-    width, height = struct.unpack(">II", content[16:24])  # PNG's header
-    return {"data": base64.b64encode(content).decode(), "width": width, "height": height}
+def _worst_rows(results: Results) -> list[dict[str, Any]]:
+    """Each with its line in the file, if it has one, and its reasons."""
+    rows = results.table("worst_rows")
+    wanted = [("_row", "in", rows["row"].tolist())]
+    folds = pd.read_parquet(results.folder / "data" / "folds.parquet", filters=wanted)
+    lines, reasons = folds.set_index("_row")["line"], load_table(results.folder, "reasons", True)
+    reasons = reasons.astype({"row": int, "reason": float, "baseline": float, "prediction": float})
+    return [
+        row
+        | {
+            "line": lines[row["row"]],
+            "reasons": reasons[reasons["row"] == row["row"]].to_dict("records"),
+        }
+        for row in rows.to_dict("records")
+    ]
 
 
 def _linear_models(results: Results) -> list[dict[str, Any]]:
@@ -118,7 +136,8 @@ def _linear_models(results: Results) -> list[dict[str, Any]]:
         found.append(
             {
                 "design": design,
-                "terms": list(shown.itertuples()),
+                "terms": list(shown.assign(label=terms_in_words(shown)).itertuples()),
+                "references": design.references.split("\n") if pd.notna(design.references) else [],
                 "categories": list(filter(None, map(_category_of, sets))),
                 "redundant": [names for names in sets if not _category_of(names)],
             }
@@ -136,9 +155,7 @@ def _category_of(redundant: str) -> str:
 def _decompositions(results: Results) -> dict[tuple[str, int, int], list[str]]:
     """The drawn models by how their bias and variance were measured: method, samples and rows."""
     found: dict[tuple[str, int, int], list[str]] = {}
-    for model in list(dict.fromkeys(variation.model for variation in results.variations))[
-        :MOST_VARIATIONS
-    ]:
-        if how := results.summary["models"][model]["bias_variance"]:
-            found.setdefault((how["method"], how["samples"], how["rows"]), []).append(model)
+    for variation in results.decomposed:
+        how = results.summary["models"][variation.model]["bias_variance"]
+        found.setdefault((how["method"], how["samples"], how["rows"]), []).append(variation.model)
     return found

@@ -13,7 +13,7 @@ import pandas as pd
 
 from foldwise.config.metrics import METRICS, Metric
 from foldwise.report.verdict import measure_of
-from foldwise.report.wording import Units
+from foldwise.report.wording import Units, in_words
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
 from foldwise.store.tables import load_table
@@ -37,6 +37,11 @@ FAMILY_COLOURS = {
 MEAN_COLOUR = "#777777"
 ROUNDING = 1e-9
 MOST_VARIATIONS = 12
+
+
+def terms_in_words(terms: pd.DataFrame) -> list[str]:
+    """A dagger marks one that rests on a row or two."""
+    return [in_words(row.label) + " †" * (row.thin is True) for row in terms.itertuples()]
 
 
 @dataclass(frozen=True)
@@ -74,8 +79,16 @@ class Results:
         return self.folder / "figures" / f"{name}.png"
 
     @cached_property
+    def _split(self) -> dict[str, Any]:
+        return read_json(self.folder / "data" / "split.json")
+
+    @property
     def target(self) -> str:
-        return str(read_json(self.folder / "data" / "split.json")["roles"]["target"])
+        return str(self._split["roles"]["target"])
+
+    @property
+    def columns(self) -> list[str]:
+        return [one["name"] for one in self._split["schema"]["fields"]]
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -157,6 +170,33 @@ class Results:
     def variations(self) -> list[Variation]:
         found = self.table("complexity").groupby(["model", "parameter"], sort=False)
         return [Variation(model, parameter, variants) for (model, parameter), variants in found]
+
+    @cached_property
+    def decomposed(self) -> list[Variation]:
+        """The longest variation of each model whose bias and variance were measured."""
+        models = dict(self.by_model("bias_variance"))
+        own = ([one for one in self.variations if one.model == model] for model in models)
+        longest = [max(some, key=lambda one: len(one.variants)) for some in own if some]
+        return longest[:MOST_VARIATIONS]
+
+    def parts_of(self, variation: Variation) -> pd.DataFrame:
+        parts = self.of_model("bias_variance", variation.model).set_index("params")
+        parts = parts.reindex(variation.variants["params"]).drop(columns="model").astype(float)
+        return parts.assign(total=parts[["bias2", "variance", "noise"]].sum(axis=1))
+
+    @cached_property
+    def effects(self) -> tuple[str, pd.Series, bool] | None:
+        """Of the best linear model that has any: its name, the largest first, and if averaged."""
+        for model, terms in self.by_model("coefficients"):
+            if averaged := len(rows := self.of_model("effects", model)) > 0:
+                contrasts = ": " + rows["level"] + " vs " + rows["reference"]
+                sizes = rows["effect"].set_axis(rows["column"].map(in_words) + contrasts.fillna(""))
+            else:
+                sizes = terms["standardized"].astype(float).set_axis(terms_in_words(terms))
+            sizes = sizes[sizes.abs() > ROUNDING * sizes.abs().max()]
+            if len(sizes):
+                return model, sizes.sort_values(key=abs, ascending=False, kind="stable"), averaged
+        return None
 
     @cached_property
     def curves(self) -> dict[str, pd.DataFrame]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from foldwise.config.metrics import METRICS
 from foldwise.evaluation.estimate import Estimate
-from foldwise.report.wording import counted, joined, number
+from foldwise.wording import counted, joined, number
 
 CLEARLY_ABOVE, CLEARLY_BELOW = 1.2, 0.5  # the test score over the expected one
 ROUNDING = 1e-9

@@ -1,27 +1,16 @@
-"""Numbers, settings and lists as a reader expects to see them."""
+"""Amounts, settings and terms as a reader of the report expects to see them."""
 
 import json
 import math
-from collections.abc import Iterable
+import re
 from dataclasses import dataclass
 from typing import Any
 
-MINUS = "−"
-NOTHING = "–"
+from foldwise.wording import MINUS, joined, number
+
+RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+ENCODED = {"mean_target": "its mean target", "text": "its words"}
 SIZING = ("pace", "sized_for_rows", "calendar", "carry_over")  # set by the table, not searched
-
-
-def number(value: float | None, digits: int = 3, padded: bool = False) -> str:
-    """To so many significant digits, `padded` with zeros. Nothing is rounded to tens."""
-    if value is None or math.isnan(value):
-        return NOTHING
-    if math.isinf(value):
-        return "∞" if value > 0 else f"{MINUS}∞"
-    if 10**digits - 0.5 <= abs(value) < 1e9:
-        return f"{value:z,.0f}".replace("-", MINUS)
-    mantissa, _, exponent = f"{value:z{'#' * padded}.{digits}g}".partition("e")
-    mantissa = mantissa.rstrip(".")
-    return (f"{mantissa}e{int(exponent)}" if exponent else mantissa).replace("-", MINUS)
 
 
 @dataclass(frozen=True)
@@ -44,17 +33,6 @@ def percent(share: float) -> str:
     return f"{share:z.{1 if abs(share) < 0.095 else 0}%}".replace("-", MINUS)
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
-def joined(names: Iterable[str], most: int = 8) -> str:
-    words = list(names)
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def setting(value: Any) -> str:
     return number(value).replace(",", "") if isinstance(value, float) else str(value)
 
@@ -67,6 +45,13 @@ def settings_text(params: dict[str, Any] | str) -> str:
         return " + ".join(f"{weights[model]:.0%} {model}" for model in heaviest)
     chosen = {name: value for name, value in given.items() if name not in SIZING}
     return ", ".join(f"{name} = {setting(value)}" for name, value in chosen.items())
+
+
+def in_words(term: str) -> str:
+    """A linear model's term, with its powers raised and its encodings named."""
+    term = re.sub(r"\^(\d+)(?= × |$)", lambda power: power[1].translate(RAISED), term)
+    encoded = r"(^|× )(mean_target|text)\((.*?)\)(?=[⁰-⁹¹²³]*(?: × |$))"
+    return re.sub(encoded, lambda one: f"{one[1]}{one[3]} ({ENCODED[one[2]]})", term)
 
 
 def shortened(text: str, most: int) -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.config.lines import WRITTEN
-from foldwise.errors import listed
 from foldwise.report.verdict import (
     chosen_instead,
     contradiction,
@@ -16,10 +15,11 @@ from foldwise.report.verdict import (
     expectation,
     floor_named,
 )
-from foldwise.report.wording import number, with_winners_share
+from foldwise.report.wording import with_winners_share
 from foldwise.store.files import read_json
 from foldwise.store.migrations import upgraded_summary
 from foldwise.store.outputs import LEFT_OUT, REMARKS
+from foldwise.wording import joined, number
 
 MOST_FINDINGS = 8
 MEASURED = ("wild", "group", "time")  # each such question has a figure of its own
@@ -109,7 +109,7 @@ def findings(folder: Path) -> list[str]:
 
 def _as_one(rows: list[dict[str, str]]) -> str:
     others = [f"'{row['column']}'" for row in rows[1:] if row["column"]]
-    return rows[0]["message"] + (f" Likewise {listed(others, 5)}." if others else "")
+    return rows[0]["message"] + (f" Likewise {joined(others, 5)}." if others else "")
 
 
 def _is_routine(finding: dict[str, str]) -> bool:

@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from foldwise.config.source import Generate, Source
-from foldwise.errors import InputError, listed, suggest, under_key
+from foldwise.errors import InputError, suggest, under_key
 from foldwise.sources.location import BUNDLED_SETS, DOWNLOADED_SETS, in_mirror, verify_checksum
+from foldwise.wording import joined
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -109,7 +110,7 @@ def _from_openml(data_id: int, cache: Path) -> "DataFrame":
     marked = (found.details.get(key) or [] for key in ("ignore_attribute", "row_id_attribute"))
     if ignored := [name for one in marked for name in ([one] if isinstance(one, str) else one)]:
         found.frame.attrs[NOTE] = (
-            f"OpenML marks {listed(ignored, 12)} as not to be used, and leaves that out."
+            f"OpenML marks {joined(ignored, 12)} as not to be used, and leaves that out."
         )
     return found.frame
 

@@ -60,6 +60,7 @@ def split_table(table: Table, study: Study) -> Split:
         + _lopsided(len(test), len(frame), study.split)
         + _fewer_folds(folds, study, frame.shape[1]),
         test_units=units[test],
+        lines=None if table.lines is None else table.lines[frame.index[train]],
     )
 
 

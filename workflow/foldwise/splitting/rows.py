@@ -10,11 +10,11 @@ from foldwise.config.matching import match_column
 from foldwise.config.metrics import METRICS
 from foldwise.config.settings import Study
 from foldwise.errors import InputError, under_key
-from foldwise.reading.cells import counted
 from foldwise.reading.dates import SERIAL_DAYS, from_numbers
 from foldwise.reading.findings import Finding
 from foldwise.reading.schema import Field, Schema
 from foldwise.splitting.split import Roles
+from foldwise.wording import counted
 
 
 def studied_rows(

@@ -56,6 +56,7 @@ class Split:
     findings: list[Finding]
     test_units: np.ndarray
     sha256: str = ""
+    lines: np.ndarray | None = None  # of the training rows in their file; saved for the page
 
     @property
     def train_target(self) -> np.ndarray:
@@ -102,6 +103,7 @@ class Split:
             index=self.train.index,
         )
         assignment.iloc[self.sample, -1] = True
+        assignment["line"] = np.nan if self.lines is None else self.lines
         held = pd.DataFrame({"unit": self.test_units}, index=self.test.index)
         frames = {"train": self.train, "test": self.test, "folds": assignment, "test_units": held}
         for name, frame in frames.items():

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from foldwise.config.splitting import SplitSettings
-from foldwise.errors import InputError, listed
+from foldwise.errors import InputError
 from foldwise.reading.findings import Finding
 from foldwise.splitting.copies import copies_by_chance, copy_sets, count_copies
 from foldwise.splitting.near_copies import find_near_copies
 from foldwise.splitting.places import areas_of, points_of, sites_of
 from foldwise.splitting.split import Roles
+from foldwise.wording import joined
 
 Units = tuple[np.ndarray, list[Finding]]
 
@@ -74,7 +75,7 @@ def _places(columns: pd.DataFrame, seed: int) -> Units:
         units = areas_of(points, seed)
         found = f"The rows form no tight clusters, and were divided into {units.max() + 1} areas"
     names = list(columns.columns)
-    message = f"{found} by {listed(names, 5)}. Each stays on one side of every split."
+    message = f"{found} by {joined(names, 5)}. Each stays on one side of every split."
     if unknown := int(columns.isna().any(axis=1).sum()):
         message += f" One of them holds the {unknown:,} rows with no place."
     return units, [Finding("split", ", ".join(names), len(units), message)]

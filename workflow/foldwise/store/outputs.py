@@ -8,7 +8,7 @@ MODEL_FILES = tuple(
 TABLES = {
     "audit": {
         "audit": "kind column rows message question",
-        "target_distribution": "low high rows",
+        "target_distribution": "low high rows bulk",
         "relations": "column strength value label target",
         "map": "longitude latitude target",
     },
@@ -25,14 +25,15 @@ TABLES = {
         "train_score cv_score",
         "bias_variance": "model params bias2 variance noise se",
         "fitted_curves": "model params degree best x prediction",
-        "coefficients": "model term coefficient standardized vif",
-        "designs": "model terms rank redundant",
+        "coefficients": "model term coefficient standardized vif label thin",
+        "effects": "model column level reference effect",
+        "designs": "model terms rank redundant kept references",
         "lasso_path": "model alpha term standardized",
-        "tree_nodes": "model node rows value feature at_most",
+        "tree_nodes": "model node rows value feature at_most column left right",
     },
     "explain": {
         "residuals": "row actual predicted residual",
-        "worst_rows": "row actual predicted residual values",
+        "worst_rows": "row actual predicted residual values identifier",
         "reasons": "row column value reason baseline prediction",
         "importance": "column rmse_increase se score_increase",
         "partial_dependence": "column value label prediction",

@@ -44,7 +44,10 @@ def save_tables(tables: Mapping[str, pd.DataFrame], folder: Path) -> None:
         save_table(frame, folder / "tables" / f"{name}.csv")
 
 
-TEXT_COLUMNS = ("model", "family", "term", "column", "feature", "label", "word", "message", "note")
+TEXT_COLUMNS = (
+    *("model", "family", "term", "column", "feature", "label", "word", "message", "note"),
+    *("level", "reference", "references", "left", "right", "identifier"),
+)
 
 
 def load_table(folder: Path, name: str, as_text: bool = False) -> pd.DataFrame:

@@ -9,15 +9,17 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from sklearn.pipeline import Pipeline
 
-from foldwise.errors import listed
+from foldwise.families.bases.effects import average_effects, reference_levels
 from foldwise.search import least_squares
 from foldwise.search.family import Tables
 from foldwise.search.problem import Problem
 from foldwise.splitting.weights import Weights, among, deviation_of, mean_of, or_ones
+from foldwise.wording import joined
 
 Term = tuple[int, ...]
 """The columns that are multiplied, with repeats: (0, 0, 2) is the first squared times the third."""
 MAX_ROWS = 100_000
+THIN = 0.9
 NULL = 1e-12  # an eigenvalue of the terms' correlations below this counts as zero
 
 
@@ -33,31 +35,40 @@ def describe_terms(fitted: Pipeline, problem: Problem) -> Tables:
     coefficients = _merged(_in_own_units(steps, len(names)), owners)
     intercept = coefficients.pop(())
     terms = list(coefficients)
-    labels = [_label(term, names) for term in terms]
+    labels = [_label(term, names, " × ") for term in terms]
     values = _values(columns, terms)
     weights = among(problem.weights, slice(MAX_ROWS))
     deviations = deviation_of(values, weights) * (np.ptp(values, axis=0) > 0)
     inflation, redundant = _inflation(values, deviations, weights)
-    rows = [{"term": "intercept", "coefficient": float(intercept)}] + [
+    thin = _rest_on_two_rows(values)
+    rows: list[dict[str, Any]] = [
+        {"term": "intercept", "coefficient": float(intercept), "label": "intercept"}
+    ]
+    rows += [
         {
-            "term": label,
+            "term": _label(term, names, " "),
             "coefficient": float(coefficients[term]),
             "standardized": float(coefficients[term] * deviation),
-            "vif": float(vif),
+            "vif": float(inflation[at]),
+            "label": labels[at],
+            "thin": bool(thin[at]),
         }
-        for term, label, deviation, vif in zip(terms, labels, deviations, inflation, strict=True)
+        for at, (term, deviation) in enumerate(zip(terms, deviations, strict=True))
         if deviation > 0
     ]
-    design = {"terms": len(rows) - 1, "rank": len(rows) - 1, "redundant": ""}
+    design: dict[str, Any] = {"terms": len(rows) - 1, "rank": len(rows) - 1, "redundant": ""}
+    design["kept"] = sum(row["coefficient"] != 0 for row in rows[1:])
+    design["references"] = "\n".join(reference_levels(encoder))
     if redundant:
         # Raw powers are all but collinear even where they are independent; centred ones are not.
         centred = _values(columns - columns.mean(axis=0), terms)
         design["rank"] = least_squares.solve(centred, np.zeros(len(centred))).rank
     if design["rank"] != design["terms"]:
         design["redundant"] = "\n".join(
-            listed([labels[at] for at in set_], 8) for set_ in redundant
+            joined([labels[at] for at in set_], 9, ", ") for set_ in redundant
         )
-    return {"coefficients": rows, "designs": [design]}
+    effects = average_effects(fitted, problem, len(terms)) if "expand" in steps else []
+    return {"coefficients": rows, "designs": [design], "effects": effects}
 
 
 def _in_own_units(steps: Any, width: int) -> dict[Term, np.longdouble]:
@@ -110,13 +121,21 @@ def _merged(
     return merged
 
 
-def _label(term: Term, names: list[str]) -> str:
+def _label(term: Term, names: list[str], times: str) -> str:
     powers = Counter(term).items()
-    return " ".join(names[at] if power == 1 else f"{names[at]}^{power}" for at, power in powers)
+    return times.join(names[at] if power == 1 else f"{names[at]}^{power}" for at, power in powers)
 
 
 def _values(columns: np.ndarray, terms: list[Term]) -> np.ndarray:
     return np.array([columns[:, list(term)].prod(axis=1) for term in terms]).T
+
+
+def _rest_on_two_rows(values: np.ndarray) -> np.ndarray:
+    """Which terms have nearly all of their spread in one row or two."""
+    squares = np.square(values - np.median(values[:: len(values) // 500 + 1], axis=0))
+    total, largest = squares.sum(axis=0), squares.max(axis=0)
+    squares[squares.argmax(axis=0), np.arange(squares.shape[1])] = 0
+    return (largest + squares.max(axis=0) > THIN * total) & (len(values) > 10)
 
 
 def _inflation(

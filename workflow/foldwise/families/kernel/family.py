@@ -1,6 +1,6 @@
 """A Gaussian process that learns which columns matter."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from foldwise.search.problem import Params, Problem, Training
 
 class Kernel(Smooth):
     both_scales_under_rows = np.inf
+    complexity: ClassVar = {"noise": -1}
 
     def estimator(self, params: Params, seed: int) -> Any:
         return GaussianProcess(random_state=seed).set_params(**own_params(params))

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from foldwise.report.figures import comparison, complexity, data, models, winner
-from foldwise.report.figures.canvas import house_style, save
+from foldwise.report.figures.canvas import Sheet, house_style, save
 from foldwise.report.results import Results
 
-Drawing = Callable[[Results], Figure | None]
+Drawing = Callable[[Results], Sheet | None]
 """Named as its file is. Gives None for a study that it does not apply to."""
 
 GROUPS: dict[str, list[Drawing]] = {

@@ -4,33 +4,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
 
+from foldwise.evaluation.estimate import TIE_MARGIN
 from foldwise.report.figures.canvas import (
     INK,
-    LEGEND,
     MUTED,
     SHADE,
-    WIDTH,
+    SMALLEST,
     Look,
     PercentTicks,
-    as_rows,
+    Sheet,
     as_shown,
     dots,
     fit,
     grid,
     inches,
-    legend,
     pin_above,
-    place,
     rows_of,
 )
 from foldwise.report.limits import padded, up_to
 from foldwise.report.results import Results
 from foldwise.report.wording import setting
 
-TIE_MARGIN = 0.1
-GAP_WIDTH, VERDICT_WIDTH = 2.3, 0.75
+VERDICT_WIDTH = 0.72
 OTHER_DEGREES = 3
 MOST_DOTS = 400
 MOST_LINES = 3
@@ -48,23 +44,17 @@ def show_scores(results: Results, *axes: Axis) -> None:
         axis.set_major_formatter(PercentTicks())
 
 
-def leaderboard(results: Results) -> Figure:
+def leaderboard(results: Results) -> Sheet:
     board = results.fitted
-    right = GAP_WIDTH + VERDICT_WIDTH + 0.45
-    figure, scores = rows_of(list(board.index), right=right, top=LEGEND + 0.1)
-    gaps = place(figure, WIDTH - GAP_WIDTH - VERDICT_WIDTH, 0.5, GAP_WIDTH, scores.height)
-    as_rows(gaps.axes, len(board))
+    key: dict[str, Look] = {"CV ± 1 SE": {"marker": "o"}}
+    key |= {"test rows": TEST} if results.design["test_rows"] else {}
+    key["a tie"] = {"color": SHADE, "lw": 9, "solid_capstyle": "butt"}
+    figure, (scores, gaps) = rows_of(list(board.index), (0.25, VERDICT_WIDTH), key, room=1)
     show_scores(results, scores.axes.xaxis, gaps.axes.xaxis)
     _scores(scores.axes, results)
     _gaps(gaps.axes, results)
     scores.label(f"{results.measure} of {results.target}")
     gaps.label(f"{results.metric.label} above the winner's, 95% interval")
-    entries: dict[str, Look] = {"CV ± 1 standard error": {"marker": "o"}}
-    entries |= {"test rows": TEST} if results.design["test_rows"] else {}
-    legend(
-        figure,
-        entries | {"close enough to tie": {"color": SHADE, "lw": 9, "solid_capstyle": "butt"}},
-    )
     return figure
 
 
@@ -101,7 +91,7 @@ def _gaps(axes: Axes, results: Results) -> None:
             axes.plot(end, at, marker, color=colour, ms=7, mew=1.5, clip_on=False)
         weight = "bold" if row.verdict == "best" else "normal"
         beside = axes.get_yaxis_transform()
-        axes.text(1.08, at, row.verdict, transform=beside, va="center", weight=weight)
+        axes.text(1.07, at, row.verdict, transform=beside, va="center", weight=weight)
 
 
 def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str = "") -> None:
@@ -110,18 +100,22 @@ def _pin_right(axes: Axes, at: float, values: np.ndarray, colour: str, what: str
         axes.plot(edge, at, ">", color=colour, ms=6, clip_on=False)
         several = f"{len(wild):,} folds, up to " if len(wild) > 1 else ""
         note = what + several + as_shown(axes.xaxis, wild.max())
-        look: Look = {"ha": "right", "va": "center", "size": 7.5}
+        look: Look = {"ha": "right", "va": "center", "size": SMALLEST}
         box = {"fc": "white", "ec": "none", "pad": 0.5, "alpha": 0.85}
         axes.annotate(note, (edge, at), (-6, 0), textcoords="offset points", bbox=box, **look)
 
 
-def fold_scores(results: Results) -> Figure:
+def fold_scores(results: Results) -> Sheet:
     shown = _shown_candidates(results)
     by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)["score"]
     folds = [
         by_candidate.get_group((row.model, row.params)).to_numpy() for row in shown.itertuples()
     ]
-    figure, panel = rows_of(list(shown["label"]), top=LEGEND + 0.1)
+    key: dict[str, Look] = {
+        "one fold": {"ls": "", "marker": "o"},
+        f"CV {results.metric.label}": SCORE,
+    }
+    figure, [panel] = rows_of(list(shown["label"]), key=key, spacing=0.21)
     show_scores(results, panel.axes.xaxis)
     # Single rows stray much further than whole folds do.
     ceiling = ceiling_of(results) * (4 if results.design["leave_one_out"] else 1.5)
@@ -133,21 +127,20 @@ def fold_scores(results: Results) -> Figure:
         panel.axes.plot(row.cv_score, at, **SCORE)
         _pin_right(panel.axes, at, scores, colour)
     panel.label(f"{results.measure} of {results.target}")
-    legend(figure, {"one fold": {"ls": "", "marker": "o"}, f"CV {results.metric.label}": SCORE})
     return figure
 
 
-def periods(results: Results) -> Figure | None:
+def periods(results: Results) -> Sheet | None:
     """The folds in their order, for the best few models and the best floor."""
     if not results.design["time"]:
         return None
-    figure, [panel] = grid(1, legend=True)
     by_candidate = results.table("fold_scores").groupby(["model", "params"], sort=False)
     models = dict.fromkeys([*results.fitted.index[:MOST_LINES], results.summary["floor"]])
     folds = {one: by_candidate.get_group((one, results.fitted.at[one, "params"])) for one in models}
     scores = np.concatenate([rows["score"] for rows in folds.values()])
-    panel.axes.set_ylim(up_to(4 * np.median(scores), [0, *scores]))
     looks: dict[str, Look] = {one: {"color": results.colours[one], "marker": "o"} for one in models}
+    figure, [panel] = grid(1, key={fit(model, 1.2): look for model, look in looks.items()})
+    panel.axes.set_ylim(up_to(4 * np.median(scores), [0, *scores]))
     for model, rows in reversed(folds.items()):
         panel.axes.plot(rows["fold"], rows["score"], **looks[model])
         pin_above(panel.axes, rows["fold"], rows["score"], results.colours[model])
@@ -156,7 +149,6 @@ def periods(results: Results) -> Figure | None:
     panel.axes.set_xticks(rows["fold"][::every], labels[::every])
     show_scores(results, panel.axes.yaxis)
     panel.label(f"the first {results.design['time']} of each fold", results.measure)
-    legend(figure, {fit(model, 1.2): look for model, look in looks.items()})
     return figure
 
 

@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from foldwise.report.figures.canvas import (
     INK,
     MUTED,
     Look,
     Panel,
+    Sheet,
     brief,
     grid,
-    legend,
     pin_above,
 )
 from foldwise.report.figures.comparison import ceiling_of, show_scores
@@ -24,7 +23,7 @@ from foldwise.report.results import MOST_VARIATIONS, Results, Variation
 VALIDATION: Look = {"marker": "o", "ms": 3}
 TRAINING: Look = {"ls": "--", "lw": 1.2}
 CHOSEN: Look = {"ls": "", "marker": "o", "ms": 9, "mfc": "none", "mew": 1.1, "color": INK}
-FLEXIBLE = "→ more flexible"
+ALONG: dict[str, Look] = {"chosen": CHOSEN, "→ more flexible": {"ls": ""}}
 ERRORS: dict[str, Look] = {"validation ± 1 SE": VALIDATION, "training": TRAINING}
 PARTS: dict[str, Look] = {
     "bias2": {"ls": "--", "lw": 1.2, "color": INK},
@@ -33,16 +32,15 @@ PARTS: dict[str, Look] = {
 }
 
 
-def learning_curves(results: Results) -> Figure:
+def learning_curves(results: Results) -> Sheet:
     curves = dict(results.by_model("learning_curves"))
     if results.summary["winner"] != "mean":
         del curves["mean"]
-    figure, panels = grid(len(curves) or 1, legend=True)
+    figure, panels = grid(len(curves) or 1, key=ERRORS)
     for panel, (model, rows) in zip(panels, curves.items(), strict=False):
         _errors(panel.axes, rows["train_rows"], rows, model, results)
         panel.axes.set_xlim(0, rows["train_rows"].max() * 1.05)
         panel.label("training rows", results.metric.label, model)
-    legend(figure, ERRORS)
     return figure
 
 
@@ -67,47 +65,40 @@ def _within_reach(axes: Axes, values: Any) -> np.ndarray:
     return np.minimum(values, axes.get_ylim()[1])
 
 
-def complexity(results: Results) -> Figure | None:
+def complexity(results: Results) -> Sheet | None:
     if not (variations := results.variations[:MOST_VARIATIONS]):
         return None
-    figure, panels = grid(len(variations), legend=True)
+    figure, panels = grid(len(variations), key=ERRORS | ALONG)
     for panel, variation in zip(panels, variations, strict=True):
         variants = variation.variants
         _errors(panel.axes, variants["value"], variants, variation.model, results)
         _along(panel, variation, variants["cv_score"], results.metric.label)
-    legend(figure, ERRORS | {"chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
     return figure
 
 
-def bias_variance(results: Results) -> Figure | None:
-    """Along each model's longest variation."""
-    longest: dict[str, Variation] = {}
-    for variation in results.variations:
-        if len(variation.variants) > len(longest.setdefault(variation.model, variation).variants):
-            longest[variation.model] = variation
-    variations = list(longest.values())[:MOST_VARIATIONS]
-    if not variations or results.table("bias_variance").empty:
+def bias_variance(results: Results) -> Sheet | None:
+    if not (variations := results.decomposed):
         return None
-    figure, panels = grid(len(variations), legend=True)
+    known = results.table("bias_variance")["noise"].notna().any()
+    names = ["bias²", "variance", "noise"] if known else ["bias² + noise", "variance"]
+    key = dict(zip(names, PARTS.values(), strict=False)) | {"their sum ± 2 SE": VALIDATION}
+    figure, panels = grid(len(variations), key=key | ALONG)
     for panel, variation in zip(panels, variations, strict=True):
-        parts = results.of_model("bias_variance", variation.model).set_index("params")
-        parts = parts.reindex(variation.variants["params"])[list(PARTS)].astype(float)
-        total, x = parts.sum(axis=1), variation.variants["value"]
+        parts = results.parts_of(variation)
+        total, x = parts["total"], variation.variants["value"]
         colour = results.colours[variation.model]
         wild = total.max() > max(ceiling_of(results) ** 2, 4 * total.min()) and total.min() > 0
         floor = total.min() / 1000 if wild else 0
+        band = (total - 2 * parts["se"]).clip(floor), total + 2 * parts["se"]
+        panel.axes.fill_between(x, *band, color=colour, alpha=0.15, lw=0)
         panel.axes.plot(x, total, color=colour, **VALIDATION)
         for name, look in PARTS.items():
             panel.axes.plot(x, parts[name].where(parts[name] >= floor), **look)
         if wild:
             log_axis(panel.axes, np.array([floor, total.max()]), "y")
         else:
-            panel.axes.set_ylim(padded([0, *total], 0.07))
-        _along(panel, variation, total, "squared error, log scale" if wild else "squared error")
-    known = results.table("bias_variance")["noise"].notna().any()
-    names = ["bias²", "variance", "noise"] if known else ["bias² + noise", "variance"]
-    entries = dict(zip(names, PARTS.values(), strict=False))
-    legend(figure, entries | {"their sum": VALIDATION, "chosen": CHOSEN, FLEXIBLE: {"ls": ""}})
+            panel.axes.set_ylim(padded([0, *total, *band[1].clip(upper=1.5 * total.max())], 0.07))
+        _along(panel, variation, total, "squared error (log)" if wild else "squared error")
     return figure
 
 

@@ -1,106 +1,116 @@
 """Where the winner is wrong, and what it relies on."""
 
-import numpy as np
-from matplotlib.figure import Figure
+from itertools import product
 
+from foldwise.evaluation.bins import binned
 from foldwise.report.figures.canvas import (
     BOLD,
     INK,
     MUTED,
-    WIDTH,
+    SMALLEST,
+    TILE,
     Look,
     PercentTicks,
+    Sheet,
     as_rows,
     dots,
     fit,
     grid,
-    place,
     rows_of,
 )
 from foldwise.report.figures.comparison import show_scores
-from foldwise.report.figures.data import MOST_LABELS, is_category, label_categories, label_numbers
+from foldwise.report.figures.data import (
+    MOST_LABELS,
+    histograms,
+    is_category,
+    label_categories,
+    label_numbers,
+)
 from foldwise.report.limits import padded
 from foldwise.report.results import Results
+from foldwise.report.wording import shortened
 
 MOST_COLUMNS = 15
-SLICE_WIDTH = 1.6
+COVERAGE_WIDTH = 0.85
+RING: Look = {"ls": "", "marker": "o", "mfc": "none", "mew": 0.7, "ms": 5, "c": INK}
 GUIDE: Look = {"color": INK, "lw": 0.8}
 
 
-def residuals(results: Results) -> Figure:
+def residuals(results: Results) -> Sheet:
     rows, colour = results.table("residuals"), results.colours[results.summary["winner"]]
-    figure, (against_fit, histogram, against_actual) = grid(3, height=1.75)
-    look = dots(len(rows), colour)
+    bins, look = binned(rows["residual"].to_numpy(float)), dots(len(rows), colour)
+    figure, (against_fit, against_actual, *spread) = grid(3 if bins["bulk"].all() else 4, 1.6)
     reach = max(rows["residual"].abs().max(), results.units.scale) * 1.05
+    worst = rows[rows["row"].isin(results.table("worst_rows")["row"])]
 
     against_fit.axes.plot(rows["predicted"], rows["residual"], **look)
+    against_fit.axes.plot(worst["predicted"], worst["residual"], **RING)
     against_fit.axes.axhline(0, **GUIDE)
     against_fit.axes.set(xlim=padded(rows["predicted"]), ylim=(-reach, reach))
     against_fit.label("predicted", "residual", "Against the fit")
 
-    bins = int(np.clip(np.sqrt(len(rows)), 9, 45)) | 1  # an odd number centres a bin on zero
-    histogram.axes.hist(
-        rows["residual"], bins, range=(-reach, reach), histtype="stepfilled", fc=colour
-    )
-    histogram.axes.axvline(0, **GUIDE)
-    histogram.axes.locator_params(axis="y", integer=True)
-    histogram.label("residual", "rows", "Distribution")
-
     limits = padded(rows[["actual", "predicted"]])
     against_actual.axes.plot(rows["actual"], rows["predicted"], **look)
+    against_actual.axes.plot(worst["actual"], worst["predicted"], **RING)
     against_actual.axes.plot(limits, limits, **GUIDE)
     against_actual.axes.set(xlim=limits, ylim=limits)
     against_actual.label(f"actual {results.target}", "predicted", "Predicted vs actual")
+
+    histograms(spread, bins, "residual", colour)
+    spread[0].axes.axvline(0, **GUIDE)
     return figure
 
 
-def slices(results: Results) -> Figure:
+def slices(results: Results) -> Sheet:
     """A row for each slice, under its column's name: the error, the bias and the coverage."""
     labels: list[str] = []
     places: list[int] = []
     table, level = results.table("slices"), results.summary["prediction_interval"]["level"]
     for column, rows in table.groupby("column", sort=False):
         places += range(len(labels) + 1, len(labels) + 1 + len(rows))
-        labels += [str(column), *map(str, rows["value"])]
-    figure, error = rows_of(labels, right=2 * SLICE_WIDTH + 0.85, spacing=0.19)
-    room = error.axes.get_position().x0 * WIDTH - 0.12
-    for at in set(range(len(labels))) - set(places):
-        error.axes.texts[at].set(weight="bold", text=fit(labels[at], room / BOLD))
-    lefts = WIDTH - 2 * SLICE_WIDTH - 0.55, WIDTH - SLICE_WIDTH - 0.25
-    bias, coverage = (place(figure, left, 0.5, SLICE_WIDTH, error.height) for left in lefts)
+        labels += [shortened(str(one), 120) for one in (column, *rows["value"])]
+    figure, (error, bias) = rows_of(labels, (0.25, COVERAGE_WIDTH + 0.35), spacing=0.17, room=1.25)
+    coverage = figure.place(1, TILE - COVERAGE_WIDTH - 0.15, 0.15, 0.1)
+    as_rows(coverage.axes, len(labels))
+    for panel, at in product((error, bias), set(range(len(labels))) - set(places)):
+        heading = fit(labels[at], (panel.left - 0.12) / BOLD, SMALLEST)
+        panel.axes.texts[at].set(weight="bold", text=heading)
     colour = results.colours[results.summary["winner"]]
+
     show_scores(results, error.axes.xaxis)
     error.axes.barh(places, table["score"], 0.62, color=colour)
     error.axes.set_xlim(0, padded([0, *table["score"], results.score_units.scale])[1])
     for panel, name, aim in ((bias, "bias", 0), (coverage, "coverage", level)):
-        as_rows(panel.axes, len(labels))
         panel.axes.axvline(aim, **GUIDE)
         panel.axes.hlines(places, aim, table[name], colour, lw=1)
         panel.axes.plot(table[name], places, "o", color=colour)
     reach = max(table["bias"].abs().max(), results.units.scale / 2) * 1.1
     bias.axes.set_xlim(-reach, reach)
-    coverage.axes.set_xlim(min(table["coverage"].min(), level - 0.1) - 0.03, 1.02)
+    bias.axes.locator_params(axis="x", nbins=2 if bias.width < 1.2 else 4)
+    least = min(table["coverage"].min(), level - 0.1) - 0.03
+    coverage.axes.set(xlim=(least, 1.02), xticks=[round(least + 0.05, 1), level])
     coverage.axes.xaxis.set_major_formatter(PercentTicks())
     error.label(results.measure)
-    bias.label("predicted − actual")
-    coverage.label("inside the interval")
+    figure.tiles[1] = "bias and coverage"
+    bias.label("bias")
+    coverage.label("coverage")
     return figure
 
 
-def importance(results: Results) -> Figure | None:
+def importance(results: Results) -> Sheet | None:
     if (rows := results.table("importance").head(MOST_COLUMNS)).empty:
         return None
-    figure, panel = rows_of(list(rows["column"]))
+    figure, [panel] = rows_of([shortened(name, 120) for name in rows["column"]])
     rise, error, at = rows["score_increase"], rows["se"], range(len(rows))
     panel.axes.barh(at, rise, 0.62, color=results.colours[results.summary["winner"]])
     panel.axes.hlines(at, rise - error, rise + error, INK, lw=1)
     panel.axes.axvline(0, color=MUTED, lw=0.8)
     show_scores(results, panel.axes.xaxis)
-    panel.label(f"rise in the {results.measure} of {results.target} when the column is shuffled")
+    panel.label(f"rise in the {results.measure} when it is shuffled")
     return figure
 
 
-def partial_dependence(results: Results) -> Figure | None:
+def partial_dependence(results: Results) -> Sheet | None:
     table = results.table("partial_dependence")
     if not (columns := list(table.groupby("column", sort=False))):
         return None

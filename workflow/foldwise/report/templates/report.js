@@ -26,5 +26,12 @@ document.getElementById("degree")?.addEventListener("input", ({ target: slider }
       step.classList.toggle("shown", at === slider.valueAsNumber);
     });
   }
-  slider.setAttribute("aria-valuetext", document.querySelector("span.shown").textContent);
+  slider.setAttribute("aria-valuetext", document.querySelector("span.step.shown").textContent);
+});
+
+// For browsers that cannot open these by style.
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  closed.forEach((section) => (section.open = true));
+  addEventListener("afterprint", () => closed.forEach((one) => (one.open = false)), { once: true });
 });
