@@ -1,47 +1,55 @@
-"""Every default on five public tables, against FLAML's and AutoGluon's test RMSE on the same split.
+"""Every default's test RMSE on the public tables: `python -m benchmarks.accuracy CHECKOUT [PART]`.
 
-Their figures are FLAML 2.8 and AutoGluon 1.6 (with LightGBM, XGBoost and CatBoost, without
-PyTorch), each given 60 s on 2 cores, one run each. They are not run here.
+CHECKOUT is another work tree in which `make setup` has run. PART picks the tables by their names.
+AutoGluon's figures are those that TabArena publishes for version 1.4, after four hours.
 """
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.harness import mirror, print_table, snakemake
-from benchmarks.public import CONCRETE
+import numpy as np
 
-TABLES = {
-    "California": ("california_housing.csv", "MedHouseVal", 0.4509, 0.4325),
-    "Ames": ("wild/ames_kaggle_train.csv", "SalePrice", 26_703, 24_497),
-    "Credit": ("Credit.csv", "Balance", 91.8, 133.9),
-    "diamonds": ("wild/diamonds.csv", "price", 527.1, 512.7),
-    "concrete": ("wild/Concrete_Data.xls", CONCRETE, 4.634, 4.686),
+from benchmarks.harness import ROOT, print_table
+from benchmarks.public import fit_all, predicted, studies
+
+SEEDS = (1, 2, 3)
+ONE_SEED = ("tabarena", "kin8nm", "yacht", "tecator", "coffee")
+AUTOGLUON = {
+    "tabarena-concrete": 4.0688,
+    "tabarena-diamonds": 513.56,
+    "tabarena-houses": 0.20533,
+    "tabarena-wine": 0.59207,
 }
 
 
-def measure(scratch: Path) -> Iterator[list[Any]]:
-    for name, (file, target, *theirs) in TABLES.items():
-        study = {"data": str(mirror() / file), "target": target}
-        study_with_split = study | {"split": {"duplicates": "independent"}}
-        (config := scratch / "config.json").write_text(
-            json.dumps({"studies": {name: study_with_split}})
-        )
-        seconds = snakemake(scratch, "--configfile", config)
-        summary = json.loads((scratch / "results" / name / "summary.json").read_text())
-        scores = [f"{score:,.5g}" for score in (summary["test_rmse"], *theirs)]
-        yield [
-            name,
-            summary["winner"],
-            *scores,
-            f"{summary['test_rmse'] / min(theirs) - 1:+.1%}",
-            seconds,
-        ]
+def error_of(checkout: Path, folder: Path, settings: dict[str, Any], test: str | None) -> float:
+    fit_all(checkout, folder, {"study": (settings, test)})
+    if test:
+        rows = predicted(checkout, folder / "results" / "study", test)
+        actual = rows.rename(columns=str.strip)[settings["target"].strip()]
+        return float(np.sqrt(np.mean((rows["prediction"] - actual) ** 2)))
+    return json.loads((folder / "results" / "study" / "summary.json").read_text())["test_rmse"]
+
+
+def measure(earlier: Path, part: str) -> Iterator[list[Any]]:
+    for name, (settings, test) in studies().items():
+        if part not in name:
+            continue
+        errors = []
+        for seed in SEEDS[:1] if any(one in name for one in ONE_SEED) else SEEDS:
+            seeded = settings | {"split": settings.get("split", {}) | {"seed": seed}}
+            with TemporaryDirectory() as before, TemporaryDirectory() as now:
+                pair = (earlier, before), (ROOT, now)
+                errors.append([error_of(one, Path(home), seeded, test) for one, home in pair])
+        before, now = np.mean(errors, axis=0)
+        against = f"{now / AUTOGLUON[name]:.3f}" if name in AUTOGLUON else ""
+        yield [name, len(errors), f"{now:,.5g}", f"{now / before:.3f}", against]
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder:
-        header = ["table", "winner", "foldwise", "FLAML", "AutoGluon", "to the better", "seconds"]
-        print_table(header, measure(Path(folder)))
+    header = ["table", "seeds", "test RMSE", "to the earlier", "to AutoGluon"]
+    print_table(header, measure(Path(sys.argv[1]).resolve(), "".join(sys.argv[2:3])))

@@ -24,6 +24,7 @@ Work = Callable[[Path], Any]
 def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:
     """Each with the number of turns that it gets."""
     table = saved(generated(500, 10), scratch / "table.csv")
+    new = saved(generated(10, 10, seed=1).drop(columns="y"), scratch / "new.csv")
     tiny = (saved(generated(50, 3, seed=seed), scratch / f"s{seed}.csv") for seed in range(20))
     studies = {one.stem: {"data": str(one), "target": "y", "models": TINY_MODELS} for one in tiny}
     (twenty := scratch / "twenty.json").write_text(json.dumps({"studies": studies}))
@@ -45,12 +46,19 @@ def cases(scratch: Path) -> Iterator[tuple[str, Work, int]]:
             return by_command(checkout)
         return run(program(checkout, "python"), "-c", COMPARE, table, cwd=scratch)
 
+    def predicting(checkout: Path) -> None:
+        if not (home := scratch / f"predicting-{checkout == ROOT}").exists():
+            home.mkdir()
+            run(program(checkout, "foldwise"), "run", table, "--target", "y", cwd=home)
+        run(program(checkout, "foldwise"), "predict", "results/table", new, cwd=home)
+
     def importing(checkout: Path) -> None:
         run(program(checkout, "python"), "-c", "import foldwise", cwd=scratch)
 
     yield "twenty studies of 50 rows, four families", partial(snakemake, twenty), 1
     yield "every default on 500 rows, `foldwise run`", by_command, 3
     yield "every default on 500 rows, `compare`", by_compare, 3
+    yield "`foldwise predict` on 500 rows' study, for 10 rows", predicting, 7
     for rows, columns in LARGER:
         file = scratch / f"{rows}.parquet"
         name = f"every default on {rows:,} x {columns:,}, `foldwise run`"

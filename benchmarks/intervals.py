@@ -5,8 +5,6 @@
 conformalized quantile regression with LightGBM, which holds out a quarter of the training rows.
 """
 
-import io
-import json
 import logging
 import sys
 from collections.abc import Iterator
@@ -21,8 +19,8 @@ from mapie.regression import ConformalizedQuantileRegressor
 from scipy.stats import gmean
 from sklearn.model_selection import train_test_split
 
-from benchmarks.harness import CORES, ROOT, print_table, program, run
-from benchmarks.public import studies
+from benchmarks.harness import ROOT, print_table
+from benchmarks.public import fit_all, predicted, studies
 from foldwise.evaluation.band_choice import interval_scores
 from foldwise.features.encoder import Encoder, Encoding
 from foldwise.features.planning import plan_recipe
@@ -32,19 +30,6 @@ from foldwise.store.study import StoredStudy
 
 LEVEL = 0.9
 ENOUGH_FOR_FIFTHS = 2000
-
-
-def fit_all(checkout: Path, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    config = {"studies": {name: settings for name, (settings, _) in studies().items()}}
-    (folder / "config.json").write_text(json.dumps(config))
-    targets = [f"results/{name}/summary.json" for name in studies()]
-    flags = "--cores", str(CORES + 1), "--directory", folder, "--configfile", folder / "config.json"
-    run(program(checkout, "snakemake"), *targets, *flags, cwd=checkout)
-
-
-def predicted(checkout: Path, study: Path, rows: Path) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(run(program(checkout, "foldwise"), "predict", study, rows)))
 
 
 def by_mapie(study: Path, split: Split, test: pd.DataFrame) -> np.ndarray:
@@ -60,8 +45,8 @@ def by_mapie(study: Path, split: Split, test: pd.DataFrame) -> np.ndarray:
 
 
 def measure(earlier: Path, home: Path) -> Iterator[list[Any]]:
-    fit_all(earlier, home / "earlier")
-    fit_all(ROOT, home / "now")
+    fit_all(earlier, home / "earlier", studies())
+    fit_all(ROOT, home / "now", studies())
     ratios = []
     for name, (_, test_file) in studies().items():
         now, before = (home / part / "results" / name for part in ("now", "earlier"))

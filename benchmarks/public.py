@@ -1,11 +1,17 @@
 """The public tables in the mirror folder, each as a study with every default."""
 
+import io
+import json
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from benchmarks.harness import mirror
+from benchmarks.harness import CORES, mirror, program, run
+from foldwise.config.source import Reading
+from foldwise.reading.table import read_table
 
+Studies = dict[str, tuple[dict[str, Any], str | None]]
 CONCRETE = "Concrete compressive strength(MPa, megapascals)"
 
 
@@ -43,9 +49,9 @@ SETTINGS: dict[str, dict[str, Any]] = {
 TABARENA = {"concrete": None, "diamonds": "price", "houses": None, "wine": "quality"}
 
 
-def studies() -> dict[str, tuple[dict[str, Any], str | None]]:
+def studies() -> Studies:
     """By name: the settings, and the file of test rows if they are not held out by the study."""
-    found: dict[str, tuple[dict[str, Any], str | None]] = {}
+    found: Studies = {}
     for file, settings in SETTINGS.items():
         data = {"path": str(mirror() / file)} | settings.get("data", {})
         found[file.rpartition(".")[0].replace("/", "-")] = settings | {"data": data}, None
@@ -54,6 +60,27 @@ def studies() -> dict[str, tuple[dict[str, Any], str | None]]:
             str(mirror() / "tabarena" / f"{name}_{part}.csv.gz") for part in ("train", "test")
         )
         split = {"test_size": 0, "duplicates": "independent"}
-        settings = {"data": train, "target": target or pd.read_csv(train, nrows=0).columns[-1]}
+        target = target or pd.read_csv(train, nrows=0).columns[-1]
+        settings = {"data": {"path": train}, "target": target}
         found[f"tabarena-{name}"] = settings | {"split": split}, test
     return found
+
+
+def fit_all(checkout: Path, folder: Path, chosen: Studies) -> None:
+    """As far as each study's summary."""
+    folder.mkdir(parents=True, exist_ok=True)
+    config = {name: settings for name, (settings, _) in chosen.items()}
+    for name, settings in config.items():
+        if (path := Path(settings["data"]["path"])).suffix == ".arff":  # 0.1.0 cannot read it
+            read_table(path, Reading.model_validate({})).frame.to_csv(
+                folder / f"{name}.csv", index=False
+            )
+            config[name] = settings | {"data": f"{name}.csv"}
+    (folder / "config.json").write_text(json.dumps({"studies": config}))
+    targets = [f"results/{name}/summary.json" for name in chosen]
+    flags = "--cores", str(CORES + 1), "--directory", folder, "--configfile", folder / "config.json"
+    run(program(checkout, "snakemake"), *targets, *flags, cwd=checkout)
+
+
+def predicted(checkout: Path, study: Path, rows: Path | str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(run(program(checkout, "foldwise"), "predict", study, rows)))

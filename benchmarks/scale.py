@@ -63,11 +63,12 @@ CASES = [
     Case(500, 10, command="foldwise"),
     Case(5000, 50, ".xlsx"),
     Case(5000, 2000, ".parquet"),
-    Case(20_000, 20),
+    Case(10_000, 10),
     Case(100_000, 3, levels=10_000, command="foldwise"),
     Case(100_000, 20),
     Case(1_000_000, 20),
 ]
+AT_WORK = [Case(500, 10), Case(10_000, 10), CASES[-1]]
 
 
 def whole_run(case: Case, folder: Path) -> list[Any]:
@@ -99,6 +100,18 @@ def predictions(case: Case, folder: Path) -> Iterator[list[Any]]:
         yield [f"{rows:,}", ours, bare, ours / bare]
 
 
+def at_work(case: Case, folder: Path) -> Iterator[list[Any]]:
+    new = saved(generated(100, case.columns, seed=99), folder / "new.csv")
+    study = folder / "results" / "s0"
+    for name, arguments in {
+        "`predict`, 100 rows": ("predict", study, new),
+        "with `--model ols`": ("predict", study, new, "--model", "ols"),
+        "with `--model blend --reasons`": ("predict", study, new, "--model", "blend", "--reasons"),
+        "`export`": ("export", study, folder / "export"),
+    }.items():
+        yield [case, name, timed(partial(run, BIN / "foldwise", *arguments), repeats=2)]
+
+
 def main(part: str = "") -> None:
     with TemporaryDirectory() as scratch:
         folders = {
@@ -107,6 +120,8 @@ def main(part: str = "") -> None:
         print_table(
             ["case", "total, s", "peak, MB", *STAGES], map(whole_run, folders, folders.values())
         )
+        used = (row for case in folders if case in AT_WORK for row in at_work(case, folders[case]))
+        print_table(["study", "command", "seconds"], used)
         if CASES[-1] in folders:
             header = ["rows to predict", "`foldwise predict`, s", "bare pipeline, s", "ratio"]
             print_table(header, predictions(CASES[-1], folders[CASES[-1]]))

@@ -49,7 +49,7 @@ def test_the_schema_is_current_and_refuses_a_misspelled_key():
 
 def test_the_tutorial_runs_through_to_predictions(tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    steps = [*blocks("docs/tutorial.md"), *blocks("docs/outputs.md"), *blocks("docs/python.md")]
+    steps = [*blocks("docs/tutorial.md"), *blocks("docs/predicting.md"), *blocks("docs/python.md")]
     printed = ""
     for language, text in steps:
         if language == "yaml":
@@ -65,6 +65,8 @@ def test_the_tutorial_runs_through_to_predictions(tmp_path):
     assert re.search("Audit: 'id'", printed)
     predicted = pd.read_csv(tmp_path / "predicted.csv")
     assert predicted.equals(pd.read_csv(tmp_path / "results/houses/predictions/new_houses.csv"))
+    handed = pd.read_csv(tmp_path / "handed_over.csv")
+    assert handed["upper"].tolist() == pytest.approx(predicted["upper"].tolist())
     assert predicted["prediction"].between(predicted["lower"], predicted["upper"]).all()
     assert (predicted["prediction"] / predicted["area"]).between(2000, 4500).all()
 

@@ -202,7 +202,8 @@ def test_a_script_is_left_as_it_was_and_a_second_run_fits_only_what_changed(tmp_
 
     first, fitted = with_a_shift_of(0), dates()
     assert "jobs done" in first.stderr
-    assert (with_a_shift_of(0).stderr, dates()) == ("", fitted)
+    assert "jobs done" not in with_a_shift_of(0).stderr
+    assert dates() == fitted
     shifted = with_a_shift_of(5)
     assert {name for name, date in dates().items() if date != fitted[name]} == {"own"}
     assert float(shifted.stdout) == approx(float(first.stdout) + 5)

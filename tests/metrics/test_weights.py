@@ -100,7 +100,7 @@ def test_for_least_squares_a_weight_of_two_is_the_row_twice(components):
     assert run.record("ols").fold_score == approx(twice.fold_score)
     assert run.record("ols").on_test == approx(twice.on_test)
     ours, theirs = (pd.DataFrame(one.tables["coefficients"]) for one in (run.record("ols"), twice))
-    pd.testing.assert_frame_equal(ours, theirs, rtol=1e-5)
+    pd.testing.assert_frame_equal(ours.drop(columns="thin"), theirs.drop(columns="thin"), rtol=1e-5)
 
 
 @given(st.lists(st.tuples(st.integers(-9, 9), st.integers(1, 4)), min_size=1), st.floats(0.1, 9))

@@ -12,6 +12,7 @@ from foldwise.config.catalog import FAMILIES
 from foldwise.errors import InputError
 from foldwise.predicting.export import export
 from foldwise.predicting.in_use import ModelInUse
+from foldwise.predicting.packing import Package
 from foldwise.store.study import StoredStudy
 
 USE = """
@@ -109,7 +110,9 @@ def test_the_card_has_the_ranges_the_error_and_the_open_questions(run, tmp_path)
     run.after("audit")
     export(StoredStudy(run.after("cross_validate")), tmp_path, "mean")
     expected = run.leaderboard.at["mean", "expected_score"]
-    assert f"Expect an RMSE of {expected:#.4g}" in (tmp_path / "README.md").read_text()
+    card = (tmp_path / "README.md").read_text()
+    assert f"Expect an RMSE of {expected:#.4g}" in card
+    assert "is the training rows' mean" in card
     export(StoredStudy(run.workspace.folder), tmp_path)
     card, b = (tmp_path / "README.md").read_text(), run.split.train["b"]
     assert f"| b | number | {b.min():.5g} to {b.max():.5g} |" in card
@@ -129,3 +132,13 @@ def test_a_folder_with_other_files_is_left_as_it_is(run, tmp_path, file):
     with pytest.raises(InputError, match="is a file"):
         export(stored, tmp_path / file / "model")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_what_a_function_imports_as_it_runs_is_required_or_refused():
+    def of(source):
+        exec(f"def own():\n    {source}", scope := {"__name__": "unknown"})
+        return Package(scope["own"])
+
+    assert "PyYAML" in of("import json, yaml").libraries
+    with pytest.raises(InputError, match="own imports 'beside' as it runs"):
+        of("from beside import more")

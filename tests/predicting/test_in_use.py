@@ -85,6 +85,15 @@ def test_it_says_whether_the_world_has_changed(study, capsys, change, said, unsa
     assert not printed.out
 
 
+def test_rows_that_the_study_left_out_are_not_held_against_it(capsys):
+    rows = houses().assign(y=lambda one: one["y"] + 50 * (one["b"] > 8))
+    run = run_on(rows, where="B <= 8", models={"ols": {"degree": 2}})
+    foldwise.load(run.after("cross_validate")).predict(rows)
+    first, second = capsys.readouterr().err.splitlines()
+    assert first.endswith(f"only where B <= 8, unlike {(rows['b'] > 8).sum()} rows here.")
+    assert second.endswith("no clear change.")
+
+
 def test_chance_is_no_shift(run):
     samples = (
         houses(rows, seed).drop(columns="y") for rows in (15, 60, 900) for seed in range(1, 20)

@@ -137,6 +137,16 @@ def test_a_worst_row_has_its_line_and_its_identifier(listed):
     assert ",1151," in path.read_text().splitlines()[int(line) - 1]
 
 
+def test_a_branch_says_where_gaps_go():
+    frame = houses().assign(b=lambda one: one["b"].mask(one.index % 4 == 0))
+    root = run_on(frame, models={"tree": {"max_depth": 1}}).rows("tree_nodes", "tree").iloc[0]
+    assert (root["column"], "or missing" in root["left"], "missing" in root["right"]) == (
+        "b",
+        True,
+        False,
+    )
+
+
 def test_gaps_are_counted_once(listed):
     [message] = load_table(listed[0], "audit").query("kind == 'missing'")["message"]
     assert figures_in(message) == close_to([23, 0.12])

@@ -27,4 +27,5 @@ studies:
     #   lasso: {alpha: {from: 0.01, to: 10, steps: 7, log: true}}
     #   forest: {}
 
-    # predict: [new_rows.csv] # files to predict for with the winner
+    # final: {model: ols} # to predict with another model than the winner
+    # predict: [new_rows.csv] # files to predict for

@@ -27,7 +27,8 @@ def reasons_for(
     rows: pd.DataFrame, split: Split, predict: Predict, pooled: Sequence[str] = ()
 ) -> tuple[float, pd.DataFrame]:
     """The baseline, and a part for each of the rows' columns. The `pooled` ones share one."""
-    player_of = {name: OTHERS if name in pooled else name for name in rows}
+    pool_name = OTHERS + " " * max(map(len, rows), default=0) * (OTHERS in rows)
+    player_of = {name: pool_name if name in pooled else name for name in rows}
     players = pd.Index(list(dict.fromkeys(player_of.values())), dtype="str")
     steps = max(len(players) - 1, 0)
     size = PREDICTIONS_PER_ROW // max(2 * steps, 1)

@@ -77,7 +77,7 @@ class Curve:
             point["cv_se"] = float(spread / np.sqrt(min(some.sum(), folds.per_repeat)))
 
         before, after = validation[[MIDDLE, -1]][:, self.measured[MIDDLE]]
-        drawn = points[MIDDLE]["cv_score"], points[-1]["cv_score"]
+        drawn = [points[at]["cv_score"] for at in (0, MIDDLE, -1)]
         outlook = _outlook(before, after, drawn, min(len(before), folds.per_repeat))
         span = {"from_rows": int(rows[MIDDLE]), "to_rows": int(rows[-1])}
         return {"learning_curves": points, "more_rows": [outlook | span] if outlook else []}
@@ -91,16 +91,16 @@ class Curve:
 
 
 def _outlook(
-    before: np.ndarray, after: np.ndarray, drawn: tuple[float, float], folds: int
+    before: np.ndarray, after: np.ndarray, drawn: list[float], folds: int
 ) -> dict[str, Any]:
     """Whether the last doubling of the rows lowered the error, as `drawn` and by fold alike."""
-    if not np.isfinite([*before, *after, *drawn]).all() or not (np.median(before) and drawn[0]):
+    if not np.isfinite([*before, *after, *drawn]).all() or not (np.median(before) and drawn[1]):
         return {}
     # Medians, since one wild fold says nothing about more rows. 1.86 MAD is their standard error.
-    gains, gain = (before - after) / np.median(before), 1 - drawn[1] / drawn[0]
+    gains, gain = (before - after) / np.median(before), 1 - drawn[2] / drawn[1]
     typical = np.median(gains)
     margin = 2 * 1.86 * np.median(np.abs(gains - typical)) / np.sqrt(folds)
-    if min(gain, typical) > WORTHWHILE_GAIN and typical > margin:
+    if min(gain, typical) > WORTHWHILE_GAIN and typical > margin and drawn[2] < drawn[0]:
         return {"outlook": "helps", "gain": gain}
     flat = max(gain, typical) <= WORTHWHILE_GAIN and margin < 2 * WORTHWHILE_GAIN
     return {"outlook": "flat" if flat else "unclear", "gain": gain}

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from foldwise.config.metrics import METRICS
 from foldwise.errors import presentable
 from foldwise.evaluation.showing import brief_labels
 from foldwise.evaluation.summary import typical_miss
+from foldwise.features.definitions import as_labels
 from foldwise.fitting.record import Record
 from foldwise.fitting.scores import Scoring
 from foldwise.predicting.in_use import ModelInUse
@@ -23,7 +25,7 @@ from foldwise.wording import counted, joined, number
 USAGE = """```python
 import pickle, pandas
 model = pickle.load(open("model.pkl", "rb"))
-print(model.predict(pandas.read_csv("new_rows.csv")))
+print(model.predict(pandas.read_csv("new_rows.csv", dtype=str, keep_default_na=False)))
 ```"""
 
 
@@ -32,7 +34,8 @@ def model_card(used: ModelInUse, carried: set[str]) -> str:
     record = Record.load(used.stored.folder, used.name)
     known = split.with_test_rows(len(split.test) * study.predicts_from_all_rows).train
     made, params = summary["provenance"], json.loads(record.params[record.best])
-    kind = FAMILY_NAMES.get(record.family, "a custom estimator")
+    constant = f"the training rows' {METRICS[study.metric].constant}"
+    kind = (FAMILY_NAMES | {"mean": constant}).get(record.family, f"of the family {record.family}")
     what = (
         f"The model {used.name} is {kind}{f' ({settings_text(params)})' if params else ''}, fitted "
         f"on {counted(len(known), 'row')} of {source_name(made['settings']['data'])}"
@@ -47,9 +50,11 @@ def model_card(used: ModelInUse, carried: set[str]) -> str:
             f"**It carries training rows:** {joined(sorted(carried))}. Share it as you would them."
         )
     schema = used.predictor.schema
+    kinds = {one.name: one.kind for recipe in used.predictor.recipes for one in recipe.features}
     timing = (one for one in used.predictor.timing.fields if one.name not in schema.names)
     columns = [
-        _column(field, known[field.name], split.roles.texts) for field in (*schema.fields, *timing)
+        _column(field, known[field.name], kinds.get(field.name))
+        for field in (*schema.fields, *timing)
     ]
     parts = [
         f"# Predicting {_text(split.roles.target)}",
@@ -58,8 +63,9 @@ def model_card(used: ModelInUse, carried: set[str]) -> str:
         f"With Python {PYTHON}, after `pip install -r requirements.txt`:",
         USAGE,
         f"Each row gets a `prediction`, a {100 * study.interval:g}% interval from `lower` to "
-        "`upper`, and a `note` if it is unlike the training rows. Like any pickle, load it only "
-        "if you trust its source.",
+        "`upper`, and a `note` if it is unlike the training rows. Typed columns will do, but as "
+        "text, a label such as NA or 1.10 stays what it is. Give `sep` for another separator than "
+        "the comma. Like any pickle, load it only if you trust its source.",
         "## Expected error",
         _text(" ".join(filter(None, _errors(used, record)))),
         "## Open questions",
@@ -99,10 +105,10 @@ def _questions(used: ModelInUse) -> str:
     return f"The error above depends on these.\n\n{asked}" if asked else "None."
 
 
-def _column(field: Field, values: pd.Series, texts: list[str]) -> str:
-    kind = "category" if field.kind == "text" and field.name not in texts else field.kind
+def _column(field: Field, values: pd.Series, seen_as: str | None) -> str:
+    kind = seen_as if seen_as in ("category", "text") else field.kind.replace("text", "category")
     if kind == "category":
-        seen = joined(values.value_counts().index.str.slice(stop=60))
+        seen = joined(as_labels(values).value_counts().index.str.slice(stop=60))
     elif kind == "text":
         seen = "free text"
     else:

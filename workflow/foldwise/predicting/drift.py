@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from foldwise.config.expression import Expression
+from foldwise.config.matching import find_column
 from foldwise.config.metrics import METRICS
-from foldwise.errors import InputError, presentable
+from foldwise.errors import InputError
 from foldwise.evaluation.bootstrap import with_interval
 from foldwise.evaluation.estimate import Estimate
 from foldwise.evaluation.showing import brief_labels
@@ -18,6 +20,7 @@ from foldwise.reading.conversion import conform
 from foldwise.reading.schema import Schema
 from foldwise.report.verdict import measure_of, score_text, surprise
 from foldwise.report.wording import percent
+from foldwise.splitting.rows import passing
 from foldwise.splitting.split import Split
 from foldwise.splitting.weights import mean_of
 from foldwise.wording import counted, joined
@@ -26,6 +29,18 @@ FEWEST_ROWS, MOST_ROWS = 15, 5000
 SMALLEST_SHIFT = 0.15  # in the share of rows below a value, with a label, or with a gap
 CHANCE = 0.002  # that any column is named although nothing has changed
 MOST_NAMED, MOST_LABELS = 5, 10
+
+
+def like_the_studied(
+    given: pd.DataFrame, schema: Schema, where: str | None, separator: str
+) -> np.ndarray:
+    """The rows that pass the study's `where`, or lack what would tell."""
+    with suppress(InputError):
+        if where:
+            names = (find_column(name, schema.names) for name in Expression(where).columns)
+            rows = conform(given, schema.select(names), separator)
+            return (passing(rows, where) | rows.isna().any(axis=1)).to_numpy()
+    return np.ones(len(given), bool)
 
 
 def outcomes_in(
@@ -70,7 +85,7 @@ def errors_against(
         f"{score_text(summary, expected.value)}, and the intervals' coverage is "
         f"{percent(coverage)} against {100 * level:g}%. {verdict}"
     )
-    return [presentable(text)]
+    return [text]
 
 
 def shifts(typed: pd.DataFrame, split: Split) -> list[str]:
@@ -85,7 +100,7 @@ def shifts(typed: pd.DataFrame, split: Split) -> list[str]:
     found = sorted(((*_shift(new[name], old[name]), name) for name in names), reverse=True)
     least = max(by_chance**0.5, SMALLEST_SHIFT)
     named = [f"{name} ({how})" for size, how, name in found if size > least]
-    return [presentable(f"Shifted from training: {joined(named, MOST_NAMED)}.")] if named else []
+    return [f"Shifted from training: {joined(named, MOST_NAMED)}."] if named else []
 
 
 def _shift(new: pd.Series, old: pd.Series) -> tuple[float, str]:

@@ -25,13 +25,12 @@ def export(stored: StoredStudy, folder: Path, model: str | None = None, threads:
     require_same_reading(stored, used.predictor.schema, None)
     with importing_from(*module_folders(stored.folder)):
         package = Package(replace(used.predictor, threads=1))
-    libraries = package.libraries | ({"lightgbm"} if used.predictor.band.trees else set())
     card = _sealed(model_card(used, package.carried))
 
     readme, requirements, pickle = (folder / name for name in FILES)
     pickle.unlink(missing_ok=True)  # so that an export that is cut off has no model of another card
     write_text(readme, card)
-    write_text(requirements, "".join(f"{line}\n" for line in pinned(libraries)))
+    write_text(requirements, "".join(f"{line}\n" for line in pinned(package.libraries)))
     with replacing(pickle) as path:
         path.write_bytes(package.pickled)
     return used.name

@@ -1,5 +1,6 @@
 """One of a stored study's models, put to work on a file or a frame."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from foldwise.config.estimators import importing_from
-from foldwise.errors import InputError
+from foldwise.errors import InputError, presentable
 from foldwise.evaluation.band import Band
 from foldwise.evaluation.estimate import Estimate
 from foldwise.evaluation.forecast import Forecast
@@ -23,6 +24,7 @@ from foldwise.report.verdict import expectation
 from foldwise.splitting.split import Split, schema_in
 from foldwise.store.pipelines import module_folders
 from foldwise.store.study import StoredStudy
+from foldwise.wording import counted
 
 
 class ModelInUse:
@@ -71,20 +73,30 @@ class ModelInUse:
     def _added(
         self, given: pd.DataFrame, typed: pd.DataFrame, reasons: bool, separator: str = ""
     ) -> pd.DataFrame:
-        predictor, summary = self.predictor, self.stored.summary
+        predictor = self.predictor
         require_same_reading(self.stored, predictor.schema, given)
         with importing_from(*module_folders(self.stored.folder)):
             parts = reasons_for(typed, self.split, predictor.points) if reasons else None
             added = predictor.answer(given, typed)
-        outcomes = drift.outcomes_in(given, self._schema, summary["design"], separator)
-        self.remarks += drift.errors_against(self.expected, summary, added, outcomes)
-        if len(typed) >= drift.FEWEST_ROWS:
-            with suppress(InputError):  # the training rows are gone, and the model needs none
-                self.remarks += drift.shifts(typed, self.split)
+        self.remarks += map(presentable, self._drift(given, typed, added, separator))
         if parts is None:
             return added
         baseline, by_column = parts
         return pd.concat([added.assign(baseline=baseline), by_column.add_prefix("reason_")], axis=1)
+
+    def _drift(
+        self, given: pd.DataFrame, typed: pd.DataFrame, added: pd.DataFrame, separator: str
+    ) -> Iterator[str]:
+        summary, where = self.stored.summary, self.stored.study.where
+        like = drift.like_the_studied(given, self._schema, where, separator)
+        if others := int((~like).sum()):
+            yield f"The model was trained only where {where}, unlike {counted(others, 'row')} here."
+            given, typed, added = given[like], typed[like], added[like]
+        outcomes = drift.outcomes_in(given, self._schema, summary["design"], separator)
+        yield from drift.errors_against(self.expected, summary, added, outcomes)
+        if len(typed) >= drift.FEWEST_ROWS:
+            with suppress(InputError):  # the training rows are gone, and the model needs none
+                yield from drift.shifts(typed, self.split)
 
     def _band_and_error(self) -> tuple[Band, Estimate]:
         stored, summary = self.stored, self.stored.summary

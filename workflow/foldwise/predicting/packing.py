@@ -1,19 +1,21 @@
 """Pickle an object together with its code, and find the libraries that loading it needs."""
 
+import dis
 import io
 import operator
 import sys
 from functools import cache, cached_property
 from importlib.metadata import packages_distributions, requires, version
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from foldwise.errors import InputError
+
 PYTHON = "{}.{}".format(*sys.version_info)
-UNSEEN_LIBRARIES = ("babel", "cloudpickle", "scipy")  # imported inside functions, or by the pickle
 # Another Python would run this one's bytecode, and crash or do worse.
 GUARD = f"""
 import sys
@@ -40,7 +42,7 @@ class Package(cloudpickle.Pickler):
 
     def __init__(self, content: Any) -> None:
         self._file, self._installed = io.BytesIO(), packages_distributions()
-        self.libraries, self.carried = set(UNSEEN_LIBRARIES), set[str]()
+        self.libraries, self.carried = {"cloudpickle"}, set[str]()
         super().__init__(self._file)
         before = cloudpickle.list_registry_pickle_by_value()
         try:
@@ -59,19 +61,35 @@ class Package(cloudpickle.Pickler):
         if isinstance(value, type(cache(len))):  # it would go by name
             return cache, (value.__wrapped__,)
         if isinstance(value, type | FunctionType):
-            self._place(value.__module__ or "")
+            if self._travels(value.__module__ or "") and isinstance(value, FunctionType):
+                self._note_imports(value.__code__)
         elif isinstance(value, ModuleType):
-            self._place(value.__name__)
+            self._travels(value.__name__)
         elif type(value).__module__.startswith("foldwise") and hasattr(value, "carries"):
             self.carried.add(value.carries)
         return super().reducer_override(value)
 
-    def _place(self, module: str) -> None:
+    def _travels(self, module: str) -> bool:
+        """Whether a module's code goes into the pickle. If not, its library is noted."""
         top = module.partition(".")[0]
         if top in self._installed and top != "foldwise":
             self.libraries.update(self._installed[top])
-        elif top in sys.modules and top not in sys.stdlib_module_names:
+            return False
+        if top in sys.modules and top not in sys.stdlib_module_names:
             cloudpickle.register_pickle_by_value(sys.modules[top])
+        return top not in sys.stdlib_module_names
+
+    def _note_imports(self, code: CodeType) -> None:
+        """Those inside a function. foldwise's own serve only to fit."""
+        for step in dis.get_instructions(code):
+            if isinstance(step.argval, CodeType):
+                self._note_imports(step.argval)
+            imports = step.opname == "IMPORT_NAME" and not step.argval.startswith("foldwise")
+            if imports and self._travels(step.argval):
+                raise InputError(
+                    f"{code.co_qualname} imports '{step.argval}' as it runs, so that cannot be "
+                    "exported with it. Import it at the top of its file, and run again."
+                )
 
 
 def pinned(libraries: set[str]) -> list[str]:

@@ -82,7 +82,7 @@ class Predictor:
 
 def as_given(frame: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"give the rows as a DataFrame, not {type(frame).__name__}.")
+        raise InputError(f"give a DataFrame, not {type(frame).__name__}.")
     return plain_frame(frame)
 
 

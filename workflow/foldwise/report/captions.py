@@ -12,7 +12,8 @@ from foldwise.wording import counted, joined, number
 
 
 def leaderboard(results: Results) -> str:
-    scores = results.fitted["cv_score"]
+    if len(scores := results.fitted["cv_score"]) == 1:
+        return f"The only CV {results.metric.label} is {results.score(scores.item())}."
     ends = (f"{results.score(scores[one])} for {one}" for one in (scores.idxmin(), scores.idxmax()))
     return f"The CV {results.metric.label} runs from {' to '.join(ends)}."
 
@@ -48,7 +49,9 @@ def target(results: Results) -> str:
 
 def relations(results: Results) -> str:
     first = results.table("relations").iloc[0]
-    share = percent(max(first["strength"], 0))
+    if first["strength"] <= 0:
+        return "On these rows, no feature alone explains more of the variance than chance would."
+    share = percent(first["strength"])
     return f"{first['column']} says most, and alone explains {share} of the variance."
 
 
@@ -134,6 +137,8 @@ def residuals(results: Results) -> str:
 
 
 def slices(results: Results) -> str:
+    if results.is_exact(results.summary["cv_rmse"]):
+        return "Every error is only that of rounding, so these differences mean nothing."
     rows = results.table("slices")
     worst, thinnest = rows.loc[rows["score"].idxmax()], rows.loc[rows["coverage"].idxmin()]
     here, there = (
@@ -147,7 +152,9 @@ def slices(results: Results) -> str:
 
 
 def importance(results: Results) -> str:
-    rows = results.table("importance").head(3)
+    rows = results.table("importance").query("score_increase > 0").head(3)
+    if rows.empty:
+        return "No column's shuffling raises the error."
     rises = (f"{row.column} ({results.score(row.score_increase)})" for row in rows.itertuples())
     return f"Shuffling raises the error most for {joined(rises)}."
 
@@ -157,7 +164,7 @@ def partial_dependence(results: Results) -> str:
     ends = rows.loc[[rows["prediction"].idxmin(), rows["prediction"].idxmax()]].itertuples()
     spans = (
         f"{results.units(one.prediction)} at "
-        f"{shortened(one.label, 60) if pd.notna(one.label) else f'{one.value:.6g}'}"
+        f"{shortened(one.label, 60) if pd.notna(one.label) else setting(one.value, 6)}"
         for one in ends
     )
     return f"By {name}, the mean prediction runs from {' to '.join(spans)}."

@@ -86,10 +86,15 @@ def source_name(data: dict[str, Any]) -> str:
     return re.split(r"[/\\]", data["path"] or address.path)[-1] or str(address.hostname)
 
 
+def _features_used(results: Results) -> set[str]:
+    models = results.summary["models"]
+    return {name for model in results.fitted.index for name in models[model]["features"]}
+
+
 def _data(results: Results) -> list[str]:
     design, settings = results.design, results.settings
     rows = counted(design["train_rows"] + design["test_rows"], "row")
-    features = {name for model in results.summary["models"].values() for name in model["features"]}
+    features = _features_used(results)
     inputs = f" from {counted(len(features), 'feature')}" if features else ""
     where = f" (those where {settings['where']})" if settings["where"] else ""
     sentences = [
@@ -116,7 +121,7 @@ def _data(results: Results) -> list[str]:
 def _features(results: Results) -> list[str]:
     """What was left out, derived, recoded and filled."""
     audit, features, sentences = results.table("audit"), results.settings["features"], []
-    used = {name for model in results.summary["models"].values() for name in model["features"]}
+    used = _features_used(results)
     own = [one["features"] for one in results.settings["models"].values()]
     derived = {name: text for one in (features, *own) for name, text in one["derive"].items()}
     identifiers = audit.loc[audit["kind"] == "identifier", "column"].tolist()

@@ -75,6 +75,11 @@ def choice(results: Results) -> str:
     summary, board = results.summary, results.fitted
     winner, worse = summary["winner"], board.index[board["verdict"] == "worse"]
     rest = f" Clearly worse, and in grey: {joined(worse, 12)}." * (len(worse) > 0)
+    if (chosen := summary["final"]["model"]) != winner:
+        verdict = board["verdict"].get(chosen, "failed")
+        return (
+            f"{winner} scores best. The config chooses {chosen}, whose verdict is {verdict}.{rest}"
+        )
     if not (rivals := [*summary["tied"], *summary["unclear"]]):
         return f"Nothing is left to decide: take {winner}.{rest}"
     text = f"The choice is between {joined([winner, *rivals], 12)}."

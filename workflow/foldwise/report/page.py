@@ -132,6 +132,7 @@ def _linear_models(results: Results) -> list[dict[str, Any]]:
             terms["standardized"].astype(float).abs().fillna(float("inf"))
         )  # the intercept stays
         shown = terms.loc[sizes.nlargest(MOST_TERMS + 1).index].sort_index()
+        labels = dict(zip(terms["term"], terms["label"].map(wording.in_words), strict=True))
         sets = design.redundant.split("\n") if pd.notna(design.redundant) else []
         found.append(
             {
@@ -139,7 +140,11 @@ def _linear_models(results: Results) -> list[dict[str, Any]]:
                 "terms": list(shown.assign(label=terms_in_words(shown)).itertuples()),
                 "references": design.references.split("\n") if pd.notna(design.references) else [],
                 "categories": list(filter(None, map(_category_of, sets))),
-                "redundant": [names for names in sets if not _category_of(names)],
+                "redundant": [
+                    ", ".join(labels.get(term, term) for term in names.split(", "))
+                    for names in sets
+                    if not _category_of(names)
+                ],
             }
         )
     return found

@@ -33,8 +33,8 @@ def percent(share: float) -> str:
     return f"{share:z.{1 if abs(share) < 0.095 else 0}%}".replace("-", MINUS)
 
 
-def setting(value: Any) -> str:
-    return number(value).replace(",", "") if isinstance(value, float) else str(value)
+def setting(value: Any, digits: int = 3) -> str:
+    return number(value, digits).replace(",", "") if isinstance(value, float) else str(value)
 
 
 def settings_text(params: dict[str, Any] | str) -> str:

@@ -109,7 +109,7 @@ def findings(folder: Path) -> list[str]:
 
 def _as_one(rows: list[dict[str, str]]) -> str:
     others = [f"'{row['column']}'" for row in rows[1:] if row["column"]]
-    return rows[0]["message"] + (f" Likewise {joined(others, 5)}." if others else "")
+    return rows[0]["message"] + (f" Likewise {joined(others, 6)}." if others else "")
 
 
 def _is_routine(finding: dict[str, str]) -> bool:

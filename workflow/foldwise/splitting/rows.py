@@ -27,7 +27,7 @@ def studied_rows(
     _require_numbers(frame[roles.target])
     conditions = [("missing_target", roles.target, frame[roles.target].notna(), "have no target")]
     if where:
-        conditions.insert(0, ("where", "", _passes(frame, where), f"do not pass `{where}`"))
+        conditions.insert(0, ("where", "", passing(frame, where), f"do not pass `{where}`"))
     if roles.time:
         conditions.append(("missing", roles.time, frame[roles.time].notna(), "have no time"))
     if roles.weight:
@@ -74,7 +74,7 @@ def with_dates(
     )
 
 
-def _passes(frame: pd.DataFrame, where: str) -> pd.Series:
+def passing(frame: pd.DataFrame, where: str) -> pd.Series:
     with under_key("where"):
         return Expression(f"not not ({where})").evaluate(frame) == 1
 

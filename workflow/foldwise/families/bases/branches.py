@@ -19,8 +19,10 @@ def top_levels(fitted: Pipeline, problem: Problem) -> list[Params]:
     names = encoder.get_feature_names_out()
     if "components" in fitted.named_steps:
         names = [f"component{at + 1}" for at in range(fitted["components"].axes_.shape[1])]
+    labels = list(names)
     if "expand" in fitted.named_steps:
-        names = fitted["expand"].get_feature_names_out(names)
+        factors, names = names, fitted["expand"].get_feature_names_out(names)
+        labels = [" × ".join(np.repeat(factors, powers)) for powers in fitted["expand"].powers_]
     raw = problem.matrix[:: problem.rows // MOST_ROWS + 1]
     x, plain = fitted[:-1].transform(raw), len(fitted) == 3
 
@@ -33,13 +35,16 @@ def top_levels(fitted: Pipeline, problem: Problem) -> list[Params]:
             limit = float(scaler.inverse_transform(np.full(len(names), threshold))[column])
             goes_left = x[inside, column] <= threshold
             sides, name = (inside[goes_left], inside[~goes_left]), str(names[column])
-            row |= {"feature": name, "at_most": limit, "column": name} | _by_limit(limit)
+            row |= {"feature": name, "at_most": limit, "column": labels[column]} | _by_limit(limit)
             if plain:
                 at = encoder.slot_of[column]
                 slot, values = problem.slots[at], [raw[side, at] for side in sides]
                 row |= {"column": slot.name} | _in_words(slot, name, values, limit)
                 if slot.kind == "number" and name == slot.name and problem.is_date(at):
                     row |= _by_date(slot, limit)
+                for side, own in zip(("left", "right"), values, strict=True):
+                    gappy = name == slot.name and np.isnan(own).any()
+                    row[side] += ", or missing" * bool(gappy)
             children = tree.children_left[node], tree.children_right[node]
             waiting += zip((2 * place, 2 * place + 1), children, sides, strict=True)
         rows.append(row)

@@ -35,7 +35,7 @@ def describe_terms(fitted: Pipeline, problem: Problem) -> Tables:
     coefficients = _merged(_in_own_units(steps, len(names)), owners)
     intercept = coefficients.pop(())
     terms = list(coefficients)
-    labels = [_label(term, names, " × ") for term in terms]
+    labels = [_label(term, names, " ") for term in terms]
     values = _values(columns, terms)
     weights = among(problem.weights, slice(MAX_ROWS))
     deviations = deviation_of(values, weights) * (np.ptp(values, axis=0) > 0)
@@ -46,11 +46,11 @@ def describe_terms(fitted: Pipeline, problem: Problem) -> Tables:
     ]
     rows += [
         {
-            "term": _label(term, names, " "),
+            "term": labels[at],
             "coefficient": float(coefficients[term]),
             "standardized": float(coefficients[term] * deviation),
             "vif": float(inflation[at]),
-            "label": labels[at],
+            "label": _label(term, names, " × "),
             "thin": bool(thin[at]),
         }
         for at, (term, deviation) in enumerate(zip(terms, deviations, strict=True))
