@@ -80,3 +80,17 @@ def test_any_new_text_gets_a_score(texts):
     )[0]
     scores = score(np.transpose(feature.word_codes(pd.Series(texts, dtype="str"))))
     assert np.isfinite(scores).sum() == len(texts)
+
+
+def test_trees_may_decline_the_words_of_a_category():
+    frame = reviews(60).sample(300, replace=True, random_state=0).reset_index(drop=True)
+    frame["a"] = np.random.RandomState(0).normal(size=300)
+    task = run_on(frame, models=["tree"]).task("tree")
+    seen = {
+        params.get("label_words"): task.fit(params)[-1].regressor_["encode"].get_feature_names_out()
+        for params in task.candidates
+    }
+    assert {words: "text(notes)" in names for words, names in seen.items()} == {
+        False: False,
+        None: True,
+    }

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import KFold
 
-from foldwise.features.slots import CALENDAR, GAP_LABEL, UNSEEN, Slot
+from foldwise.features.slots import CALENDAR, GAP_LABEL, UNSEEN, Slot, worded_categories
 from foldwise.features.text import TextScore
 from foldwise.splitting.weights import Weights, among, mean_of, median_of, or_ones
 
@@ -20,7 +20,7 @@ class Encoding:
     with `reference_level`. Up to `max_ranked` levels also get one column that lines them up by
     their mean target, the order in which a tree would split them. A category with too many
     levels for either becomes the target's mean, cross-fitted. Of a date, only the parts
-    in `calendar` are used.
+    in `calendar` are used. Without `label_words`, a text that is a category is only that.
     """
 
     max_indicators: int
@@ -28,6 +28,7 @@ class Encoding:
     reference_level: bool = False
     calendar_as_numbers: bool = False
     calendar: tuple[str, ...] = tuple(CALENDAR)
+    label_words: bool = True
 
 
 class Encoder(TransformerMixin, BaseEstimator):
@@ -65,7 +66,9 @@ class Encoder(TransformerMixin, BaseEstimator):
                     known = self._means(slot, x[train, slot], y[train], among(weights, train))
                     means[held, place] = known[_codes(x[held, slot])]
         self.texts_, scores = [], []
-        for name in dict.fromkeys(slot.name for slot in self.slots if slot.kind == "word"):
+        unread = set() if self.encoding.label_words else worded_categories(self.slots)
+        texts = (slot.name for slot in self.slots if slot.kind == "word")
+        for name in (one for one in dict.fromkeys(texts) if one not in unread):
             own = [at for at, slot in enumerate(self.slots) if slot == Slot(name, "word")]
             learned, held_out = TextScore.learn(x[:, own], y, weights)
             self.texts_.append((own, learned))

@@ -116,6 +116,12 @@ class Feature:
         return outside / (high - low) if high > low else np.where(outside > 0, np.inf, 0)
 
 
+def worded_categories(slots: tuple[Slot, ...]) -> set[str]:
+    return {one.name for one in slots if one.kind == "word"} & {
+        one.name for one in slots if one.kind == "category"
+    }
+
+
 def _folded(labels: pd.Series) -> pd.Series:
     return labels.astype("str").str.casefold()
 

@@ -141,6 +141,8 @@ def _validate(family: Family, params: Params, problem: Problem) -> None:
         raise InputError(f"give a whole number from 1 up, not {components!r}.", "components")
     if not set(str(parts := params.get("calendar") or "none").split("+")) <= {*CALENDAR, "none"}:
         raise InputError(f"give none, or some of {'+'.join(CALENDAR)}, not {parts!r}.", "calendar")
+    if type(words := params.get("label_words", True)) is not bool:
+        raise InputError(f"give true or false, not {words!r}.", "label_words")
     if params.get("carry_over") and not problem.timeline:
         raise InputError("this needs split.time, with it and any series as features.", "carry_over")
     transform = params.get("target_transform")

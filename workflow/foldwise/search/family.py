@@ -18,7 +18,14 @@ from foldwise.search.internals import check_parameters
 from foldwise.search.problem import Params, Problem, Training
 from foldwise.splitting.folds import Folds
 
-PREPARATION_PARAMS = ("degree", "components", "target_transform", "calendar", "carry_over")
+PREPARATION_PARAMS = (
+    "degree",
+    "components",
+    "target_transform",
+    "calendar",
+    "carry_over",
+    "label_words",
+)
 Tables = dict[str, list[dict[str, Any]]]
 FoldSolver = Callable[[int, np.ndarray], np.ndarray | None]
 """From a fold's number and some rows, to candidates x those rows. None where it cannot tell."""
@@ -108,8 +115,9 @@ class Family:
 
     def preparation(self, params: Params) -> Preparation:
         parts = str(params.get("calendar", "+".join(CALENDAR))).split("+")
+        calendar = tuple(part for part in CALENDAR if part in parts)
         return Preparation(
-            replace(self.encoding, calendar=tuple(part for part in CALENDAR if part in parts)),
+            replace(self.encoding, calendar=calendar, label_words=params.get("label_words", True)),
             degree=params.get("degree", 1),
             components=params.get("components"),
             for_trees=self.for_trees,

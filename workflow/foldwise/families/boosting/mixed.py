@@ -50,7 +50,7 @@ class MixedBoosting(Trees):
             )
 
     def default_search(self, problem: Problem) -> list[Params]:
-        rows, width = problem.rows, problem.width(_encoding(problem.rows))
+        rows, width = problem.rows, problem.width(_sized(ENCODING, problem.rows))
         cost_per_round = min(width, MAX_COLUMNS) * (rows + 600 * leaves_for(rows)) + 20 * rows
         budget, most = (8e8, 600) if rows >= 10_000 else (4.5e8, 500 if rows >= 2000 else 800)
         rounds = np.clip(budget / cost_per_round, 100, most)
@@ -80,8 +80,8 @@ class MixedBoosting(Trees):
         return {"seeds": seeds} | params
 
     def preparation(self, params: Params) -> Preparation:
-        usual, sized = super().preparation(params), _encoding(params.get("sized_for_rows", 0))
-        return replace(usual, encoding=replace(sized, calendar=usual.encoding.calendar))
+        usual = super().preparation(params)
+        return replace(usual, encoding=_sized(usual.encoding, params.get("sized_for_rows", 0)))
 
     def is_fast(self, params: Params) -> bool:
         """Those of one default search share their fits."""
@@ -98,9 +98,9 @@ class MixedBoosting(Trees):
         return np.array([np.mean([staged[one][at] for one in mix], axis=0) for mix, at in mixes])
 
 
-def _encoding(rows: int) -> Encoding:
+def _sized(encoding: Encoding, rows: int) -> Encoding:
     """On a large table, indicators beside the ranks let a tree single out one level."""
-    return replace(ENCODING, max_indicators=12 if rows >= INDICATORS_FROM_ROWS else 2)
+    return replace(encoding, max_indicators=12 if rows >= INDICATORS_FROM_ROWS else 2)
 
 
 def _offered(rows: int, problem: Problem) -> list[str]:
