@@ -186,3 +186,4 @@ def main() -> None:
                     _refit(arguments.folder)
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os._exit(0)
+    gc.freeze()  # or Python would look through every library's objects on its way out

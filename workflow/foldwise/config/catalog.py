@@ -11,12 +11,14 @@ class Listing:
     `tier` orders families by how hard their models are to explain; at 0 it is a floor, which uses
     no feature. A `slow` family starts first, gets most of the cores and may be spread over jobs.
     A `default` one runs with no `models`. One that is `in_time` needs `split.time`.
+    A `serial` one takes steps so small that threads would only wait for one another.
     """
 
     tier: int
     slow: bool = False
     default: bool = True
     in_time: bool = False
+    serial: bool = False
 
 
 FAMILIES = {
@@ -30,7 +32,7 @@ FAMILIES = {
     "tree": Listing(tier=2),
     "forest": Listing(tier=3, slow=True),
     "kernel": Listing(tier=3, slow=True),
-    "network": Listing(tier=4, slow=True),
+    "network": Listing(tier=4, slow=True, serial=True),
     "boosting": Listing(tier=4, slow=True),
     "custom": Listing(tier=4, slow=True, default=False),
     "blend": Listing(tier=5),

@@ -126,7 +126,12 @@ def _search(family: str) -> Step:
         needs=("split",),
         outputs=MODEL_FILES,
         settings=slices.of_model,
-        demand=Demand(cores, 10 * listing.tier, trees=listing.slow, slow=listing.slow),
+        demand=Demand(
+            "one" if listing.serial else cores,
+            10 * listing.tier,
+            trees=listing.slow,
+            slow=listing.slow,
+        ),
         items=_models_of(family),
         modules=(module_of(family),),
     )
