@@ -33,7 +33,9 @@ def threads_for(job: Job, cores: int) -> int:
         case "most":
             return most
         case "most if large":
-            return most if size_mb(job) > LARGE_MB else 1
+            # Much of a quick fit is serial, so several do better side by side.
+            several = sum(not model.is_floor for model in job.study.models.values()) > 2
+            return 1 if size_mb(job) <= LARGE_MB else max(cores // 2, 1) if several else most
         case "half":
             return max(cores // 2, 1)
     return 1

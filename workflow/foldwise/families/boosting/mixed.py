@@ -63,9 +63,9 @@ class MixedBoosting(Trees):
         elif problem.metric.positive and not problem.scale.transform:
             sized["aim"] = "rate"
         offered = _offered(rows, problem)
-        if rows >= SMALL_TABLE:  # one of the smooth styles will do, or on a costly table none
-            costly = problem.all_rows > LARGE_TABLE or width > WIDE_TABLE
-            offered = offered[:2] + offered[-1:] * (not costly)
+        if rows >= SMALL_TABLE:  # one of the smooth styles will do, or on a large table none
+            smooth = offered[2] if width > WIDE_TABLE else offered[-1]
+            offered = offered[:2] + [smooth] * (problem.all_rows <= LARGE_TABLE)
         return [
             {"styles": "+".join(styles), "n_estimators": stages * STAGE} | sized
             for count in range(1, len(offered) + 1)
