@@ -18,7 +18,7 @@ from foldwise.predicting.packing import PYTHON
 from foldwise.reading.schema import Field
 from foldwise.report.methods import FAMILY_NAMES, source_name
 from foldwise.report.verdict import contradiction, expectation, floor_named, measure_of, score_text
-from foldwise.report.wording import settings_text
+from foldwise.report.wording import settings_text, shortened
 from foldwise.store.tables import load_table
 from foldwise.wording import counted, joined, number
 
@@ -108,7 +108,7 @@ def _questions(used: ModelInUse) -> str:
 def _column(field: Field, values: pd.Series, seen_as: str | None) -> str:
     kind = seen_as if seen_as in ("category", "text") else field.kind.replace("text", "category")
     if kind == "category":
-        seen = joined(as_labels(values).value_counts().index.str.slice(stop=60))
+        seen = joined(f"'{shortened(one, 60)}'" for one in as_labels(values).value_counts().index)
     elif kind == "text":
         seen = "free text"
     else:

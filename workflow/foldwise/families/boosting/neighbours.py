@@ -17,7 +17,7 @@ class Neighbours:
     With `copies_together`, a new row has no copy among the training rows, so these have none.
     """
 
-    carries = "the features and targets of the rows among which it finds neighbours"
+    carries = "their features and targets, to find a row's neighbours"
 
     def __init__(
         self, x: np.ndarray, y: np.ndarray, weights: Weights, copies_together: bool

@@ -65,7 +65,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
     order 1/2, more even lengths and little noise, and follows single rows as their neighbours do.
     """
 
-    carries = "the features of training rows, which its Gaussian process compares a new row with"
+    carries = "their features, for its Gaussian process to compare a new row with"
 
     def __init__(self, shape: str = "smooth", noise: float = 1.0, random_state: int = 1) -> None:
         self.shape = shape
