@@ -13,6 +13,7 @@ dependencies:
   - numba>=0.63
   - numpy>=2.0
   - openpyxl>=3.1
+  - packaging>=24
   - pandas>=3.0
   - pillow>=10
   - psutil>=6.0

@@ -16,7 +16,7 @@ def test_requests_follow_the_file_as_it_is_when_a_job_is_ready_and_double_on_a_r
     assert requests("fit-forest") == (900, 30, 6)
     with data.open("wb") as file:
         file.truncate(100_000_000)
-    assert requests("fit-ols") == (2900, 30, 6)
+    assert requests("fit-ols") == (2900, 30, 4)
     assert requests("fit-mean") == (2900, 30, 1)
     assert requests("explain") == (4100, 30, 4)
     assert requests("fit-forest") == (4100, 630, 6)

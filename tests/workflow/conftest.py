@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -128,7 +129,9 @@ class Project:
 
     @contextmanager
     def started(self, *command, **options):
-        options = {"cwd": self.folder, "stderr": subprocess.STDOUT} | options
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+        usual = {"cwd": self.folder, "stderr": subprocess.STDOUT, "preexec_fn": heed_ctrl_c}
+        options = usual | options
         with subprocess.Popen(
             list(map(str, command)),
             env=self.environment,

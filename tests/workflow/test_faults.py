@@ -25,8 +25,7 @@ def running_in(folder):
 def test_an_interrupted_run_leaves_nothing_running_and_the_next_completes(new, kill, how):
     new.study["models"] = {"ols": {"degree": 1}, "slow": {"estimator": "own_models.Held"}}
     (new.folder / "hold").touch()
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
-    with new.started(*new.command("-p", cores=4), preexec_fn=heed_ctrl_c) as process:
+    with new.started(*new.command("-p", cores=4)) as process:
         finished = 0
         while finished < 3:  # the split and the two quick fits
             line = process.stdout.readline()
@@ -93,3 +92,16 @@ def test_more_shards_than_folds_give_the_same_tables_and_are_cleared_away(new):
     assert not list(new.results.glob("shards/**/*.joblib"))
     assert not new.rewritten("--set-scatter", "folds=2")
     new.assert_as_a_clean_run()
+
+
+def test_a_run_that_ignores_ctrl_c_goes_on_to_its_end(new):
+    new.study["models"] = {"slow": {"estimator": "own_models.Held"}}
+    (hold := new.folder / "hold").touch()
+    in_the_background = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with new.started(*new.command(), preexec_fn=in_the_background) as process:
+        new.wait_for("held", process=process)
+        os.killpg(process.pid, signal.SIGINT)
+        hold.unlink()
+        process.communicate(timeout=120)
+    assert process.returncode == 0
+    assert new.table("leaderboard")["model"][0] == "slow"

@@ -1,6 +1,7 @@
 """The installed command, in a new environment outside the checkout."""
 
 import shutil
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -66,7 +67,10 @@ def test_an_installed_foldwise_runs_a_study(new, original, tmp_path):
     scores = [one.table("leaderboard").set_index("model")["cv_rmse"] for one in (new, original)]
     assert scores[0]["ols"] == scores[1]["ols"]
     new.call(foldwise, "refit", "results/houses")
-    assert new.call(foldwise, "predict", "results/houses", "houses.csv").count("\n") == 61
+    predicted = new.call(
+        foldwise, "predict", "results/houses", "houses.csv", stderr=subprocess.PIPE
+    )
+    assert predicted.count("\n") == 61
 
 
 def test_init_leaves_an_existing_config_alone(done):

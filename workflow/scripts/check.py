@@ -74,8 +74,7 @@ def _check_parameters(study: Study, name: str, split: Split) -> None:
         if count * folds > MAX_FITS and not (split.folds.leave_one_out and model.family == "ols"):
             raise InputError(
                 f"{count:,} candidates on {folds:,} folds are {count * folds:,} fits, and the "
-                "limit "
-                f"is {MAX_FITS:,}. Give fewer values or folds, or `n_iter`."
+                f"limit is {MAX_FITS:,}. Give fewer values or folds, or `n_iter`."
             )
 
 

@@ -34,8 +34,7 @@ def find_markers(columns: Iterable[pd.Series]) -> Iterator[Finding]:
             codes, rows = [f"{code:.12g}" for code in sorted(found)], sum(found.values())
             message = (
                 f"'{column.name}' is {' or '.join(codes)} in {counted(rows, 'training row')}, "
-                "and otherwise "
-                f"lies between {low:g} and {high:g}. It is used as a number."
+                f"and otherwise lies between {low:g} and {high:g}. It is used as a number."
             )
             missing = [int(code) if code.is_integer() else code for code in sorted(found)]
             advice = [("If it marks a missing value", {"data.missing": missing})]

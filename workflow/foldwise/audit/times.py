@@ -13,10 +13,10 @@ from foldwise.audit.names import (
     PERIODS,
     YEARS,
     mentions,
-    words,
 )
 from foldwise.audit.sample import MOST_ROWS, is_date, is_number
 from foldwise.reading.findings import Finding
+from foldwise.wording import words
 
 MOST_REPORTED = 2
 FEWEST_TIMES = 3

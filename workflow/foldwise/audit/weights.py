@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from foldwise.audit.names import words
 from foldwise.audit.sample import MOST_ROWS, is_number, is_whole
 from foldwise.reading.findings import Finding
+from foldwise.wording import words
 
 WEIGHT = r"(weights?|wghts?|wgts?|wts?)"
 OF_A_SAMPLE = re.compile(

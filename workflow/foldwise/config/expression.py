@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_LENGTH = 2000
-LARGEST = 3.4e38
+LARGEST = 3.4e38  # trees work in float32
 FUNCTIONS = ("log", "sqrt", "exp", "abs", "sin", "cos")
 ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,

@@ -44,7 +44,7 @@ METRICS = {
     "rmse": Metric(
         "RMSE",
         "root mean squared error",
-        "the typical size of an error, with large errors counting for more",
+        "an average error in which the large ones count for more",
         lambda errors, actual: errors**2,
         root=True,
     ),

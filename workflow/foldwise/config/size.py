@@ -19,8 +19,8 @@ def require_small(config: Any) -> None:
         ]
         if (values := values + sum(map(len, nested))) > MAX_VALUES:
             raise InputError(
-                f"with its aliases written out, the config has over {MAX_VALUES:,} values. Give "
-                "fewer."
+                f"with its aliases written out, the config has over {MAX_VALUES:,} values. "
+                "Give fewer."
             )
         if not (level := [value for one in nested for value in one]):
             return

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from foldwise.config.expression import LARGEST
 from foldwise.errors import InputError, suggest
 from foldwise.reading import dates, labels, numerals, units
 from foldwise.reading.cells import as_str
@@ -88,7 +89,7 @@ def numbers_of(column: Column, field: Field, mark: str) -> np.ndarray:
 
 
 def unusable(values: np.ndarray, missing: tuple[str, ...]) -> np.ndarray:
-    beyond = np.abs(values) > numerals.LARGEST
+    beyond = np.abs(values) > LARGEST
     return beyond | np.isin(values, numerals.marker_values(missing)) if missing else beyond
 
 

@@ -144,15 +144,10 @@ def _arff(data: bytes) -> pd.DataFrame:
 
 def _json(data: bytes) -> pd.DataFrame:
     """Records, in a list or one to a line, or any other layout that pandas writes."""
-    lines = re.match(rb"[^\n]*\}\s*\n\s*\{", data) and not data.lstrip(
-        b"\xef\xbb\xbf \r\n"
-    ).startswith(b"[")
-    content = json.loads(
-        b"[%b]"
-        % b",".join(filter(None, map(bytes.strip, data.removeprefix(b"\xef\xbb\xbf").splitlines())))
-        if lines
-        else data
-    )
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    if re.match(rb"[^\n]*\}\s*\n\s*\{", data) and not data.lstrip().startswith(b"["):
+        data = b"[%b]" % b",".join(line for line in data.splitlines() if line.strip())
+    content = json.loads(data)
     if isinstance(content, dict):
         if content.keys() >= {"columns", "data"}:
             return pd.DataFrame(content["data"], columns=content["columns"], dtype=object)

@@ -81,9 +81,8 @@ def _day_first(column: Column, habits: Habits, given: bool | None) -> bool | Non
     if read.needs(True).any() and read.needs(False).any():
         raise InputError(
             f"column '{column.name}' has the day first in {cells.examples(read.needs(True), 1)} "
-            "and "
-            f"the month first in {cells.examples(read.needs(False), 1)}. Correct the dates, or "
-            "set `day_first` to make the few that disagree gaps.",
+            f"and the month first in {cells.examples(read.needs(False), 1)}. Correct the "
+            "dates, or set `day_first` to make the few that disagree gaps.",
             "day_first",
         )
     if not (short := matches(cells.words, dates.NUMBER_AND_MONTH) & read.read).any():

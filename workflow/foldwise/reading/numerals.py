@@ -14,7 +14,6 @@ from foldwise.reading.cells import PADDING, READS_BOTH_WAYS, TEXT, Cells, as_str
 from foldwise.reading.clocks import SHORT, seconds_of
 from foldwise.reading.units import CLOCK, CURRENCY, SHORT_CLOCK, size_and_unit
 
-LARGEST = float(np.finfo(np.float32).max)  # trees work in float32
 LARGEST_EXACT = 2.0**53
 
 _PARTS = (

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from foldwise.config.expression import LARGEST
 from foldwise.errors import InputError
-from foldwise.reading import dates, labels, numerals, units
+from foldwise.reading import dates, labels, units
 from foldwise.reading.cells import among, as_text, flags, matches, quoted
 from foldwise.reading.column import Column
 from foldwise.reading.conversion import numbers_of, unusable
@@ -30,11 +31,7 @@ def _on_numbers(column: Column, field: Field, values: np.ndarray) -> None:
         given = numbers_of(column, field, field.decimal)
         if (lost := unusable(given, column.missing)).any():
             first = given[lost][0]
-            why = (
-                "is beyond ±3.4e38"
-                if abs(first) > numerals.LARGEST
-                else "is listed under `data.missing`"
-            )
+            why = "is beyond ±3.4e38" if abs(first) > LARGEST else "is listed under `data.missing`"
             _on_gaps(column, f"{first:.7g} {why}, and", int(lost.sum()))
         if not column.typed_as and np.isnan(given).sum() > column.cells.text.null_count:
             _on_unread(column, ~np.isnan(given), "number")
@@ -91,8 +88,7 @@ def _doubt(column: Column, field: Field, beside_bare: bool) -> str:
     if beside_bare and not sure:
         return (
             " Numbers with and without its unit are taken to be on one scale. If they are not, "
-            "write all "
-            "alike."
+            "write all alike."
         )
     return ""
 

@@ -30,7 +30,7 @@ FAMILY_COLOURS = {
     "elastic_net": "#882255",
     "custom": "#999933",
     "kernel": "#44aa99",
-    "network": "#b5651d",
+    "network": "#ee3377",
     "last": "#222222",
     "season": "#cc6677",
 }

@@ -114,7 +114,9 @@ def _end(*_: object) -> NoReturn:
 
 if __name__ == "__main__":
     # Ctrl-C ends a job at once; Python would first wait for every thread to finish its fold.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # A caller that ignores it, as one in a script's background does, would wait for that job.
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, _end)
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     try:
