@@ -20,7 +20,7 @@ from foldwise.predicting.predictor import Predictor, as_given
 from foldwise.predicting.readings import require_same_reading
 from foldwise.reading.conversion import conform
 from foldwise.reading.table import read_new_rows
-from foldwise.report.verdict import expectation
+from foldwise.report.verdict import estimate_in, expectation
 from foldwise.splitting.split import Split, schema_in
 from foldwise.store.pipelines import module_folders
 from foldwise.store.study import StoredStudy
@@ -36,10 +36,8 @@ class ModelInUse:
     def __init__(self, stored: StoredStudy, model: str | None = None, threads: int = 1) -> None:
         self.stored, self.name, self.left_out = stored, stored.model_named(model), list[str]()
         self._threads, summary, final = threads, stored.summary, stored.summary["final"]
-        pipeline, self._schema = (
-            pipeline_to_use(stored, self.name, threads),
-            schema_in(stored.folder),
-        )
+        pipeline = pipeline_to_use(stored, self.name, threads)
+        self._schema = schema_in(stored.folder)
         forecast = final["forecast"] and Forecast.stored(final["forecast"])
         band, self.expected = self._band_and_error()
         self.predictor = Predictor(
@@ -101,7 +99,7 @@ class ModelInUse:
     def _band_and_error(self) -> tuple[Band, Estimate]:
         stored, summary = self.stored, self.stored.summary
         if self.name == summary["winner"]:
-            expected = Estimate(summary["expected_score"], *summary["expected_score_interval"])
+            expected = estimate_in(summary)
             return Band.stored(summary["prediction_interval"]["band"], stored.folder), expected
 
         from foldwise.evaluation.expectation import Expectations

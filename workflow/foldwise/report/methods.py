@@ -65,9 +65,8 @@ def paragraph(results: Results) -> str:
     return " ".join(sentence for part in parts for sentence in part(results))
 
 
-def references(results: Results) -> list[str]:
-    """Those that the paragraph cites."""
-    text = paragraph(results)
+def references(text: str) -> list[str]:
+    """Those that the text cites."""
     return [full for cited, full in REFERENCES.items() if cited in text]
 
 

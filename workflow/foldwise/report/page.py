@@ -68,6 +68,7 @@ def _in_full(results: Results, finding: Any) -> str:
 def _content(results: Results) -> dict[str, Any]:
     models, linear = results.summary["models"], results.table("designs")["model"]
     slow = [name for name in results.fitted.index if _is_probed(models[name])]
+    paragraph = methods.paragraph(results)
     return {
         "summary": results.summary,
         "design": results.design,
@@ -80,7 +81,6 @@ def _content(results: Results) -> dict[str, Any]:
         "answer": opening.answer(results),
         "choice": opening.choice(results),
         "worst_rows": _worst_rows(results),
-        "references": methods.references(results),
         "qualifications": opening.qualifications(results),
         "explorer": explorer(results),
         "linear_models": _linear_models(results),
@@ -90,7 +90,8 @@ def _content(results: Results) -> dict[str, Any]:
         "probe_rows": PROBE_ROWS,
         "most_variations": MOST_VARIATIONS,
         "decompositions": _decompositions(results),
-        "methods": methods.paragraph(results),
+        "methods": paragraph,
+        "references": methods.references(paragraph),
         "shareable_settings": methods.shareable_settings(results),
     }
 
